@@ -1,0 +1,7 @@
+description: >-
+  3 members of an anti-affinity group are created at once on 8 empty, roomy hosts.
+order_dependent: true
+hosts:
+  - {name: cmp, count: 8}
+flavors:
+  - {name: node, vcpus: 2, ram_mb: 4096}
