@@ -1,0 +1,72 @@
+package cloud
+
+import "slices"
+
+// An OpenStackSelector is a target as a configuration names it. An empty field
+// is left to the environment.
+type OpenStackSelector struct {
+	Cloud       string `json:"cloud,omitempty"`
+	AuthURL     string `json:"auth_url,omitempty"`
+	Region      string `json:"region,omitempty"`
+	ProjectID   string `json:"project_id,omitempty"`
+	ProjectName string `json:"project_name,omitempty"`
+	// Alias keeps apart provider blocks that differ only in their credentials.
+	Alias string `json:"alias,omitempty"`
+}
+
+// An OpenStackQuery asks for sections of one target. Queries that turn out to
+// mean the same project and region are answered together.
+type OpenStackQuery struct {
+	Selector OpenStackSelector
+	// Login holds the provider block's arguments by their names there, secrets
+	// included. A map argument is flattened: "endpoint_overrides.compute".
+	Login map[string]string
+	// UnknownLogin names the block's arguments whose values could not be told.
+	UnknownLogin []string
+
+	Hosts, Flavors, Servers, ServerGroups, KeyPairs, ComputeZones, ComputeQuotas bool
+	Volumes, VolumeSnapshots, VolumeTypes, VolumeZones, Pools, VolumeQuotas      bool
+	Networks, Subnets, Ports, FloatingIPs, Addresses, NetworkQuotas              bool
+
+	// Images are the keys to read into OpenStack.Images.
+	Images []string
+	// UsedFlavors are the ids and names of the flavors that will be scheduled.
+	// A source may use them to fill Inventory.Refuses.
+	UsedFlavors []string
+}
+
+// ImageByID is the key in OpenStack.Images for the image with this id.
+func ImageByID(id string) string { return "id:" + id }
+
+// ImageByName is the key in OpenStack.Images for the images with this name.
+func ImageByName(name string) string { return "name:" + name }
+
+// AllImages is the key in OpenStack.Images for every image that is listed.
+const AllImages = "all"
+
+// FindOpenStack returns the target that answers the selector, or nil. A target
+// saved for another plan matches if it is the only one that could be meant.
+func (s *Snapshot) FindOpenStack(selector OpenStackSelector) *OpenStack {
+	var possible []*OpenStack
+	for _, target := range s.OpenStack {
+		if slices.Contains(target.Selectors, selector) {
+			return target
+		}
+		if target.couldBe(selector) {
+			possible = append(possible, target)
+		}
+	}
+	if len(possible) != 1 {
+		return nil
+	}
+	return possible[0]
+}
+
+func (o *OpenStack) couldBe(s OpenStackSelector) bool {
+	agrees := func(wanted, have string) bool { return wanted == "" || wanted == have }
+	sameLogin := s.AuthURL == "" && s.Alias == "" || slices.ContainsFunc(o.Selectors, func(saved OpenStackSelector) bool {
+		return saved.AuthURL == s.AuthURL && saved.Alias == s.Alias
+	})
+	return sameLogin && agrees(s.Cloud, o.Name) && agrees(s.Region, o.Region) &&
+		agrees(s.ProjectID, o.ProjectID) && agrees(s.ProjectName, o.Project)
+}

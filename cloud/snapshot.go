@@ -1,0 +1,52 @@
+package cloud
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+)
+
+const formatVersion = "1"
+
+// A Snapshot is what was read from the clouds at one time. It holds no secret.
+type Snapshot struct {
+	TakenAt   time.Time    `json:"taken_at"`
+	OpenStack []*OpenStack `json:"openstack,omitempty"`
+}
+
+type snapshotFile struct {
+	Kind          string `json:"kind"`
+	FormatVersion string `json:"format_version"`
+	*Snapshot
+}
+
+const snapshotKind = "tffit-snapshot"
+
+// Encode writes the snapshot as versioned JSON.
+func (s *Snapshot) Encode(w io.Writer) error {
+	return json.NewEncoder(w).Encode(snapshotFile{snapshotKind, formatVersion, s})
+}
+
+// Decode reads what Encode wrote, in this or any earlier release.
+func Decode(r io.Reader) (*Snapshot, error) {
+	file := snapshotFile{Snapshot: &Snapshot{}}
+	err := json.NewDecoder(r).Decode(&file)
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
+		return nil, errors.New("the snapshot is cut short; take it again with `tffit snapshot`")
+	case file.Kind != snapshotKind:
+		return nil, errors.New("not a tffit snapshot; make one with `tffit snapshot -o FILE`")
+	case file.FormatVersion != formatVersion:
+		return nil, fmt.Errorf("snapshot format %q is newer than this tffit reads; upgrade tffit", file.FormatVersion)
+	case err != nil:
+		return nil, fmt.Errorf("the snapshot is damaged (%w); take it again with `tffit snapshot`", err)
+	}
+	for _, target := range file.OpenStack {
+		if target == nil {
+			return nil, errors.New("the snapshot is damaged (an empty target); take it again with `tffit snapshot`")
+		}
+	}
+	return file.Snapshot, nil
+}
