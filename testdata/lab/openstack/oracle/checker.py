@@ -1,0 +1,90 @@
+"""Runs the checker under test on a prepared scenario."""
+
+import json
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from oslab import layout
+from oslab.api import Json
+
+from .workspace import Workspace
+
+_EXIT_CODES = {"pass": 0, "risk": 3, "fail": 3, "incomplete": 4}
+
+
+class NoAnswer(Exception):
+    """The checker could not run, or broke its output contract."""
+
+
+@dataclass(frozen=True)
+class Way:
+    """What the checker is given."""
+
+    name: str
+    hcl: bool
+    member_only: bool
+
+
+WAYS = {
+    way.name: way
+    for way in (
+        Way("plan", hcl=False, member_only=False),
+        Way("member", hcl=False, member_only=True),
+        Way("hcl", hcl=True, member_only=False),
+        Way("hcl-member", hcl=True, member_only=True),
+    )
+}
+
+
+@dataclass(frozen=True)
+class Checker:
+    binary: str
+    workspace: Workspace
+    # No API shows nova's settings, so a cloud that departs from the defaults hands over its nova.conf.
+    tuned: bool
+
+    def check(self, way: Way) -> Json:
+        return _parse(self._run("check", *self._arguments(way), "--format", "json"))
+
+    def check_offline(self, plan: Path, snapshot: Path) -> Json:
+        return _parse(self._run("check", str(plan), "--snapshot", str(snapshot), "--format", "json"))
+
+    def snapshot(self, way: Way) -> str:
+        path = self.workspace.root / f"snapshot-{way.name}.json"
+        result = self._run("snapshot", *self._arguments(way), "-o", str(path))
+        if result.returncode != 0 or not path.exists():
+            raise NoAnswer(f"exit {result.returncode} without a snapshot: {_complaint(result)}")
+        return path.read_text()
+
+    def _arguments(self, way: Way) -> list[str]:
+        workspace = self.workspace
+        if way.hcl:
+            variables = ["--var-file", str(workspace.var_file)] if workspace.var_file else []
+            subject = [str(workspace.directory), *variables]
+        else:
+            subject = [str(workspace.planned())]
+        admin = [] if way.member_only else ["--os-admin-cloud", "lab-admin"]
+        settings = ["--nova-conf", str(layout.ETC / "nova.conf")] if self.tuned else []
+        return [*subject, "--os-cloud", "lab-member", *admin, *settings]
+
+    def _run(self, *arguments: str) -> subprocess.CompletedProcess[str]:
+        try:
+            return self.workspace.run([self.binary, *arguments])
+        except subprocess.TimeoutExpired:
+            raise NoAnswer("timed out") from None
+
+
+def _parse(result: subprocess.CompletedProcess[str]) -> Json:
+    try:
+        report = json.loads(result.stdout)
+        version, verdict = report["format_version"], report["verdict"]
+    except (ValueError, KeyError, TypeError):
+        raise NoAnswer(f"exit {result.returncode} without a report: {_complaint(result)}") from None
+    if version != "1" or _EXIT_CODES.get(verdict) != result.returncode:
+        raise NoAnswer(f"exit {result.returncode} with verdict {verdict!r}, format_version {version!r}")
+    return report
+
+
+def _complaint(result: subprocess.CompletedProcess[str]) -> str:
+    return " ".join(result.stderr.split())[:200]
