@@ -1,0 +1,139 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// fromJSON reads the output of `show -json` for a saved plan.
+func fromJSON(data []byte) (*Plan, error) {
+	doc, err := decodeDocument(data)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{}
+	config := newJSONConfig(doc)
+	secrets := config.sensitiveVariables()
+	masks := make(map[*Change]any, len(doc.Changes))
+	for i := range doc.Changes {
+		raw := &doc.Changes[i]
+		if raw.Type == "" || raw.Name == "" {
+			return nil, errors.New("the plan is malformed: a resource change has no type or name; " + howToMakeJSON)
+		}
+		change := &Change{
+			Address: raw.address(), Deposed: raw.Deposed, Tainted: raw.Reason == "replace_because_tainted",
+			Before: Value{raw.Change.Before}, After: Value{raw.Change.After},
+		}
+		if !change.setAction(raw.Change.Actions) {
+			p.Gaps = append(p.Gaps, Gap{
+				Address: change.Address.Resource(),
+				Reason:  fmt.Sprintf("the actions %q on %s are not understood", raw.Change.Actions, change.Address),
+				Cure:    "upgrade tffit",
+			})
+			continue
+		}
+		change.Block = config.block(change.Address, raw.Provider)
+		p.noteEngine(raw.Provider)
+		secrets.add(raw.Change.Before, raw.Change.BeforeSensitive)
+		secrets.add(raw.Change.After, raw.Change.AfterSensitive)
+		masks[change] = raw.Change.AfterUnknown
+		p.Changes = append(p.Changes, change)
+	}
+	for _, deferred := range doc.Deferred {
+		address := deferred.Change.address().Resource()
+		p.Gaps = append(p.Gaps, Gap{
+			Address: address,
+			Reason:  fmt.Sprintf("the plan defers %s (%s)", address, deferred.Reason),
+			Cure:    "check the plan of the next round too",
+		})
+	}
+	sortChanges(p.Changes)
+	addPriorState(p.Changes, doc.Prior.Values.Root)
+	inheritCreateFirst(p.Changes)
+	links := newLinker(config, p.Changes)
+	for _, change := range p.Changes {
+		links.markUnknowns(change, masks[change])
+	}
+	p.Counts, p.dropped = config.counts(p.Changes)
+	p.secrets = secrets.longestFirst()
+	return p, nil
+}
+
+func sortChanges(changes []*Change) {
+	slices.SortStableFunc(changes, func(a, b *Change) int {
+		if order := a.Address.Compare(b.Address); order != 0 {
+			return order
+		}
+		return strings.Compare(a.Deposed, b.Deposed)
+	})
+}
+
+// setAction reports false for a combination that it does not know.
+func (c *Change) setAction(actions []string) bool {
+	switch joined := strings.Join(actions, ","); joined {
+	case "no-op", "create", "update", "forget", "read":
+		c.Action = Action(joined)
+	case "delete":
+		c.Action, c.CreateFirst = Delete, c.Deposed != ""
+	case "delete,create":
+		c.Action = Replace
+	case "create,delete":
+		c.Action, c.CreateFirst = Replace, true
+	case "forget,create", "create,forget":
+		// The old object stays in the cloud, so this is a plain create.
+		c.Action, c.Before = Create, Value{}
+	default:
+		return false
+	}
+	return true
+}
+
+func (p *Plan) noteEngine(provider string) {
+	switch {
+	case strings.HasPrefix(provider, "registry.opentofu.org/"):
+		p.Engine = "tofu"
+	case p.Engine == "" && strings.HasPrefix(provider, "registry.terraform.io/"):
+		p.Engine = "terraform"
+	}
+}
+
+func addPriorState(changes []*Change, root stateModule) {
+	type object struct{ address, deposed string }
+	existing := map[object]*Change{}
+	for _, change := range changes {
+		if change.Action != Create {
+			existing[object{change.Address.String(), change.Deposed}] = change
+		}
+	}
+	var walk func(module stateModule)
+	walk = func(module stateModule) {
+		for _, resource := range module.Resources {
+			if change := existing[object{resource.Address, resource.Deposed}]; change != nil {
+				change.Tainted = change.Tainted || resource.Tainted
+				change.DependedOn = resource.DependsOn
+			}
+		}
+		for _, child := range module.Children {
+			walk(child)
+		}
+	}
+	walk(root)
+}
+
+// inheritCreateFirst marks the plain deletes of a block whose replaces show
+// create_before_destroy, since plan JSON has no lifecycle.
+func inheritCreateFirst(changes []*Change) {
+	createFirst := map[*Block]bool{}
+	for _, change := range changes {
+		if change.Action == Replace && change.CreateFirst {
+			createFirst[change.Block] = true
+		}
+	}
+	for _, change := range changes {
+		if change.Action == Delete && createFirst[change.Block] {
+			change.CreateFirst = true
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package plan
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+)
+
+const howToMakeJSON = "make the plan with `tofu plan -out=tfplan && tofu show -json tfplan > plan.json`"
+
+// A document is the part of plan JSON that is used. tfjson.Plan has no
+// "errored", and would decode every value three times over.
+type document struct {
+	FormatVersion string `json:"format_version"`
+	Errored       bool   `json:"errored"`
+	Variables     map[string]struct {
+		Value any `json:"value"`
+	} `json:"variables"`
+	Changes  []resourceChange `json:"resource_changes"`
+	Deferred []struct {
+		Reason string         `json:"reason"`
+		Change resourceChange `json:"resource_change"`
+	} `json:"deferred_changes"`
+	Prior struct {
+		Values struct {
+			Root stateModule `json:"root_module"`
+		} `json:"values"`
+	} `json:"prior_state"`
+	Config *tfjson.Config `json:"configuration"`
+
+	PlannedValues present `json:"planned_values"`
+	// Only a state has these.
+	Values  present `json:"values"`
+	Lineage present `json:"lineage"`
+}
+
+type resourceChange struct {
+	Module   string `json:"module_address"`
+	Mode     string `json:"mode"`
+	Type     string `json:"type"`
+	Name     string `json:"name"`
+	Index    any    `json:"index"`
+	Provider string `json:"provider_name"`
+	Deposed  string `json:"deposed"`
+	Reason   string `json:"action_reason"`
+	Change   struct {
+		Actions         []string `json:"actions"`
+		Before          any      `json:"before"`
+		After           any      `json:"after"`
+		AfterUnknown    any      `json:"after_unknown"`
+		BeforeSensitive any      `json:"before_sensitive"`
+		AfterSensitive  any      `json:"after_sensitive"`
+	} `json:"change"`
+}
+
+func (r *resourceChange) address() Address {
+	address := Address{Module: r.Module, Data: r.Mode == "data", Type: r.Type, Name: r.Name}
+	switch index := r.Index.(type) {
+	case float64:
+		address.Key = indexKey(int(index))
+	case string:
+		address.Key = nameKey(index)
+	}
+	return address
+}
+
+type stateModule struct {
+	Resources []struct {
+		Address   string   `json:"address"`
+		Deposed   string   `json:"deposed_key"`
+		Tainted   bool     `json:"tainted"`
+		DependsOn []string `json:"depends_on"`
+	} `json:"resources"`
+	Children []stateModule `json:"child_modules"`
+}
+
+// present records that a key exists, without the cost of decoding its value.
+type present bool
+
+func (p *present) UnmarshalJSON([]byte) error {
+	*p = true
+	return nil
+}
+
+func decodeDocument(data []byte) (*document, error) {
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, errors.New("the input is empty; " + howToMakeJSON)
+	}
+	var doc document
+	err := json.Unmarshal(data, &doc)
+	var syntax *json.SyntaxError
+	if errors.As(err, &syntax) {
+		if strings.Contains(syntax.Error(), "unexpected end") {
+			return nil, errors.New("the JSON is cut short; " + howToMakeJSON)
+		}
+		line := 1 + bytes.Count(data[:syntax.Offset], []byte("\n"))
+		return nil, fmt.Errorf("not JSON (line %d); %s", line, howToMakeJSON)
+	}
+	isPlan := bool(doc.PlannedValues) || doc.Changes != nil || doc.Config != nil || doc.Errored
+	major, _, _ := strings.Cut(doc.FormatVersion, ".")
+	switch {
+	case doc.FormatVersion != "" && major != "0" && major != "1":
+		return nil, fmt.Errorf("plan format %q is newer than this tffit reads; upgrade tffit", doc.FormatVersion)
+	case !isPlan && (bool(doc.Values) || bool(doc.Lineage) || doc.FormatVersion != ""):
+		return nil, errors.New("this is a state, not a plan; " + howToMakeJSON)
+	case !isPlan || doc.FormatVersion == "":
+		return nil, errors.New("this JSON is not a plan; " + howToMakeJSON)
+	case doc.Errored:
+		return nil, errors.New("planning ended in an error, so this plan is partial; fix the error and plan again")
+	case err != nil:
+		return nil, fmt.Errorf("the plan is malformed%s; %s", malformedAt(err), howToMakeJSON)
+	}
+	return &doc, nil
+}
+
+// malformedAt names the field but never its value, which may be a secret.
+func malformedAt(err error) string {
+	var mistyped *json.UnmarshalTypeError
+	if errors.As(err, &mistyped) && mistyped.Field != "" {
+		return " at " + mistyped.Field
+	}
+	return ""
+}

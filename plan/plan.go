@@ -1,0 +1,114 @@
+package plan
+
+// A Plan is one apply. Treat it and all that it holds as read-only.
+type Plan struct {
+	// Name is the input as the user gave it.
+	Name string
+	// Engine is "tofu" or "terraform", or empty if the input does not say.
+	Engine string
+	// Changes has every instance, unchanged ones and deferred reads included,
+	// in address order.
+	Changes []*Change
+	// Gaps are the parts of the apply that are missing from Changes.
+	Gaps []Gap
+	// Notes are remarks on how the input was read.
+	Notes []string
+	// StateUnknown means that some of what is listed as new may already exist.
+	StateUnknown bool
+	// Counts holds the root variables that set a count, with their values.
+	Counts map[string]int
+
+	dropped func(counts map[string]int) ([]Address, bool)
+	secrets []string
+}
+
+// Dropped returns the instances that leave the configuration when variables of
+// Counts are lowered to these values. It reports false if that cannot be told.
+func (p *Plan) Dropped(counts map[string]int) ([]Address, bool) {
+	if p.dropped == nil {
+		return nil, false
+	}
+	return p.dropped(counts)
+}
+
+// A Gap is a resource whose instances or action could not be worked out.
+type Gap struct {
+	// Address has no key. It is zero if the gap may hold any resource, and has
+	// only a Module if it may hold any resource of that module.
+	Address      Address
+	Reason, Cure string
+}
+
+// An Action is what the apply does to an instance.
+type Action string
+
+// The actions. An import or a move is one of these too, on an object that exists.
+const (
+	NoOp    Action = "no-op"
+	Create  Action = "create"
+	Update  Action = "update"
+	Replace Action = "replace"
+	Delete  Action = "delete"
+	// Forget drops the object from the state, and so frees nothing.
+	Forget Action = "forget"
+	// Read is a data source whose result is not known yet.
+	Read Action = "read"
+)
+
+// Creates reports whether the action makes a new object.
+func (a Action) Creates() bool { return a == Create || a == Replace }
+
+// Destroys reports whether the action removes an object from the cloud.
+func (a Action) Destroys() bool { return a == Delete || a == Replace }
+
+// A Change is what the apply does to one resource instance.
+type Change struct {
+	Address Address
+	Action  Action
+	// CreateFirst means create_before_destroy: the old object goes last.
+	CreateFirst bool
+	// Deposed is the key of a leftover object, which shares its Address.
+	Deposed string
+	Tainted bool
+	// Before is null for a new object, and After for one that goes. From HCL,
+	// an argument left out is null and not the provider's default.
+	Before, After Value
+	// Block is never nil. It is empty if the configuration no longer has it.
+	Block *Block
+	// DependedOn names the blocks that the existing object depended on, directly
+	// or not, as Address.Block does.
+	DependedOn []string
+}
+
+// A Block is a resource as it is written, shared by all of its instances.
+type Block struct {
+	// Provider is never nil.
+	Provider *Provider
+	// File is empty if the source is not at hand.
+	File string
+	Line int
+	// DependsOn holds the references and depends_on that could be followed.
+	DependsOn []Dependency
+	// Repeat is "count", "for_each" or empty.
+	Repeat string
+	// CountedBy names the variables of Plan.Counts that the number of instances
+	// follows, through its own count or that of a module.
+	CountedBy []string
+}
+
+// A Dependency orders the apply.
+type Dependency struct {
+	// Block is as Address.Block returns it.
+	Block string
+	// Key narrows the dependency to one instance, as in Address.Key.
+	Key string
+}
+
+// A Provider is a provider block.
+type Provider struct {
+	// Name is the provider's type, such as "openstack".
+	Name  string
+	Alias string
+	// Config holds the block's arguments, secrets included.
+	Config Value
+}

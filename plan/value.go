@@ -1,0 +1,162 @@
+package plan
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+)
+
+// A Value is a resource's attributes or a part of them. The zero Value is null.
+// Every method may be called on any value, so that look-ups can be chained.
+type Value struct {
+	// raw is what encoding/json decodes into an any, or an *unknown.
+	raw any
+}
+
+// A Link says that an unknown value comes from another instance.
+type Link struct {
+	Address Address
+	// Guessed marks a link that was inferred because plan JSON omits it.
+	Guessed bool
+}
+
+type unknown struct {
+	origin origin
+	links  []Link
+}
+
+type origin int
+
+const (
+	// configured: the configuration gives a value that the apply will work out.
+	configured origin = iota
+	// computed: the configuration gives none, and the cloud will choose.
+	computed
+	// hidden: one of the two, inside a block that plan JSON does not describe.
+	hidden
+)
+
+var (
+	leftToCloud   = &unknown{origin: computed}
+	hiddenUnknown = &unknown{origin: hidden}
+)
+
+// ValueOf wraps what encoding/json decodes into an any.
+func ValueOf(decoded any) Value { return Value{decoded} }
+
+// Get returns an attribute or a map's element. That of an unknown is unknown.
+func (v Value) Get(name string) Value {
+	switch raw := v.raw.(type) {
+	case map[string]any:
+		return Value{raw[name]}
+	case *unknown:
+		return v
+	}
+	return Value{}
+}
+
+// With returns a copy of an object with one attribute replaced.
+func (v Value) With(name string, value Value) Value {
+	object := map[string]any{}
+	if raw, ok := v.raw.(map[string]any); ok {
+		maps.Copy(object, raw)
+	}
+	object[name] = value.raw
+	return Value{object}
+}
+
+// Items returns the elements of a known list or set, or the blocks of one type.
+func (v Value) Items() []Value {
+	list, _ := v.raw.([]any)
+	items := make([]Value, len(list))
+	for i, item := range list {
+		items[i] = Value{item}
+	}
+	return items
+}
+
+// First returns the first of Items, for blocks that occur at most once.
+func (v Value) First() Value {
+	switch raw := v.raw.(type) {
+	case []any:
+		if len(raw) > 0 {
+			return Value{raw[0]}
+		}
+	case *unknown:
+		return v
+	}
+	return Value{}
+}
+
+// Keys returns the sorted names in a known object or map.
+func (v Value) Keys() []string {
+	object, _ := v.raw.(map[string]any)
+	return slices.Sorted(maps.Keys(object))
+}
+
+// Text returns a known string, number or bool as text, and else "".
+func (v Value) Text() string {
+	switch raw := v.raw.(type) {
+	case string:
+		return raw
+	case float64:
+		return strconv.FormatFloat(raw, 'f', -1, 64)
+	case bool:
+		return strconv.FormatBool(raw)
+	}
+	return ""
+}
+
+// Int returns a known whole number, converting a string as Terraform does.
+func (v Value) Int() (int64, bool) {
+	switch raw := v.raw.(type) {
+	case float64:
+		// Beyond 2^53 a float is no longer exact, and sums could overflow.
+		if raw == math.Trunc(raw) && math.Abs(raw) < 1<<53 {
+			return int64(raw), true
+		}
+	case string:
+		if number, err := strconv.ParseInt(raw, 10, 54); err == nil {
+			return number, true
+		}
+	}
+	return 0, false
+}
+
+// True reports whether the value is known to be true.
+func (v Value) True() bool { return v.Text() == "true" }
+
+// Known reports whether the value itself is known. Its parts may not be.
+func (v Value) Known() bool {
+	_, is := v.raw.(*unknown)
+	return !is
+}
+
+// Unset reports whether the configuration leaves the value out: it is null,
+// an empty string, or left for the cloud to choose.
+func (v Value) Unset() bool {
+	if raw, is := v.raw.(*unknown); is {
+		return raw.origin == computed
+	}
+	return v.raw == nil || v.raw == ""
+}
+
+// Pending reports whether the configuration may give a value not yet known.
+func (v Value) Pending() bool { return !v.Known() && !v.Unset() }
+
+// Hidden reports whether a Pending value may also just be left out. Plan JSON
+// does not tell the two apart inside a dynamic block.
+func (v Value) Hidden() bool {
+	raw, is := v.raw.(*unknown)
+	return is && raw.origin == hidden
+}
+
+// Links returns the instances that a Pending value may come from. With more
+// than one, which it is could not be told.
+func (v Value) Links() []Link {
+	if raw, is := v.raw.(*unknown); is {
+		return raw.links
+	}
+	return nil
+}
