@@ -1,0 +1,130 @@
+package render
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/fatih/color"
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/tw"
+
+	"github.com/tffit/tffit/preflight/report"
+)
+
+const (
+	columnGap = 3
+	// The last column wraps, but is not squeezed below this.
+	narrowestReason = 20
+)
+
+// places draws the table. The bars give way before a name is cut, since names
+// often differ only in the middle.
+func (p *page) places(places *report.Places) {
+	header := []string{strings.ToUpper(Printable(places.Kind)), resourceTitle(places.Resource), "FREE", "FITS", "LIMITED BY"}
+	var rows [][]string
+	for _, place := range places.Rows {
+		free := "-"
+		if place.Capacity > 0 {
+			free = amount(max(place.Capacity-place.Used, 0), places.Unit)
+		}
+		rows = append(rows, []string{Printable(place.Name), "", free, strconv.Itoa(place.Fits), Printable(place.LimitedBy)})
+	}
+	const barColumn, reasonColumn = 1, 4
+	widths := columnWidths(append(rows, header))
+	room := p.width - 2 - widths[0] - widths[2] - widths[3] - 4*columnGap
+	barWidth := 20
+	if room-barWidth < min(widths[reasonColumn], narrowestReason) {
+		barWidth = 10
+	}
+	reasonWidth := max(room-max(barWidth, widths[barColumn]), narrowestReason)
+	anyBar := false
+	for i, place := range places.Rows {
+		rows[i][barColumn] = p.bar(place, barWidth)
+		rows[i][reasonColumn] = strings.Join(wrap(words(place.LimitedBy), reasonWidth, reasonWidth), "\n")
+		anyBar = anyBar || place.Capacity > 0
+	}
+	p.grid(2, header, rows)
+	if places.Omitted > 0 {
+		p.prose(2, "and "+counted(places.Omitted, "more "+places.Kind))
+	}
+	if anyBar {
+		p.line("  " + p.paint("(# in use, + this plan, . left over)", color.Faint))
+	}
+}
+
+func columnWidths(rows [][]string) []int {
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], columns(cell))
+		}
+	}
+	return widths
+}
+
+// grid draws printable cells in columns, without borders.
+func (p *page) grid(indent int, header []string, rows [][]string) {
+	var drawn strings.Builder
+	table := tablewriter.NewTable(&drawn,
+		tablewriter.WithRendition(tw.Rendition{
+			Borders:  tw.BorderNone,
+			Symbols:  tw.NewSymbols(tw.StyleNone),
+			Settings: tw.Settings{Lines: tw.LinesNone, Separators: tw.SeparatorsNone},
+		}),
+		tablewriter.WithPadding(tw.Padding{Right: spaces(columnGap), Overwrite: true}),
+		tablewriter.WithHeaderAutoFormat(tw.Off),
+		tablewriter.WithHeaderAutoWrap(tw.WrapNone),
+		tablewriter.WithHeaderAlignment(tw.AlignLeft),
+		tablewriter.WithRowAutoWrap(tw.WrapNone),
+	)
+	table.Header(header)
+	// Neither can fail, with strings going into memory.
+	_ = table.Bulk(rows)
+	_ = table.Render()
+	for line := range strings.Lines(drawn.String()) {
+		p.line(spaces(indent) + strings.TrimSuffix(line, "\n"))
+	}
+}
+
+// resourceTitle drops a unit from the name, since the amounts carry their own.
+func resourceTitle(resource string) string {
+	title := strings.ToUpper(Printable(resource))
+	return strings.TrimSuffix(strings.TrimSuffix(title, "_MB"), "_GB")
+}
+
+func (p *page) bar(place report.Place, width int) string {
+	if place.Capacity <= 0 {
+		return ""
+	}
+	cells := func(quantity int64) int {
+		share := min(max(float64(quantity)/float64(place.Capacity), 0), 1)
+		return int(math.Round(share * float64(width)))
+	}
+	used := cells(place.Used)
+	planned := max(cells(place.Used+place.Planned)-used, 0)
+	if planned == 0 && place.Planned > 0 {
+		// However small, what the plan takes must show.
+		used, planned = min(used, width-1), 1
+	}
+	return strings.Repeat("#", used) + p.paint(strings.Repeat("+", planned), color.FgCyan) +
+		p.paint(strings.Repeat(".", width-used-planned), color.Faint)
+}
+
+var byteUnits = []string{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB"}
+
+// amount rounds down, so that it never shows room that is not there.
+func amount(quantity int64, unit string) string {
+	value := float64(quantity)
+	for i, name := range byteUnits[:len(byteUnits)-1] {
+		// Volumes are sized in GiB, so that unit is kept for as long as it reads well.
+		if name == unit && value >= 1024 && (unit != "GiB" || value >= 10240) {
+			value, unit = value/1024, byteUnits[i+1]
+		}
+	}
+	if unit == "millicores" {
+		return fmt.Sprintf("%dm", quantity)
+	}
+	return strings.TrimSpace(strconv.FormatFloat(math.Floor(value*10)/10, 'f', -1, 64) + " " + Printable(unit))
+}

@@ -1,0 +1,50 @@
+package render
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/fatih/color"
+
+	"github.com/tffit/tffit/preflight/report"
+)
+
+// A gapGroup is what one cure would get checked.
+type gapGroup struct {
+	cure           string
+	accepted       bool
+	rules, reasons []string
+}
+
+func groupByCure(gaps []report.Unchecked) []gapGroup {
+	var groups []gapGroup
+	for _, gap := range gaps {
+		at := slices.IndexFunc(groups, func(g gapGroup) bool { return g.cure == gap.Cure && g.accepted == gap.Accepted })
+		if at < 0 {
+			at, groups = len(groups), append(groups, gapGroup{cure: gap.Cure, accepted: gap.Accepted})
+		}
+		groups[at].rules = appendNew(groups[at].rules, gap.Rule)
+		groups[at].reasons = appendNew(groups[at].reasons, strings.TrimSuffix(gap.Reason, "."))
+	}
+	return groups
+}
+
+func appendNew(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+func (p *page) unchecked(gaps []report.Unchecked) {
+	for _, group := range groupByCure(gaps) {
+		title := "Not checked:"
+		if group.accepted {
+			title = "Not checked (accepted):"
+		}
+		p.blank()
+		p.flow(p.paint(title, color.Bold)+" ", 4, listed(group.rules, len(group.rules)))
+		p.prose(2, sentence(strings.Join(group.reasons, "; ")))
+		p.flow("  "+p.paint("Fix:", color.Bold)+" ", 4, words(sentence(group.cure)))
+	}
+}
