@@ -1,0 +1,2 @@
+description: >-
+  A volume is made smaller, which plans as an update in place.
