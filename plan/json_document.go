@@ -12,6 +12,8 @@ import (
 
 const howToMakeJSON = "make the plan with `tofu plan -out=tfplan && tofu show -json tfplan > plan.json`"
 
+const zipSignature = "PK\x03\x04"
+
 // A document is the part of plan JSON that is used. tfjson.Plan has no
 // "errored", and would decode every value three times over.
 type document struct {
@@ -89,6 +91,9 @@ func (p *present) UnmarshalJSON([]byte) error {
 func decodeDocument(data []byte) (*document, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, errors.New("the input is empty; " + howToMakeJSON)
+	}
+	if bytes.HasPrefix(data, []byte(zipSignature)) {
+		return nil, errors.New("this is a saved plan, not its JSON; convert it with `tofu show -json FILE > plan.json`")
 	}
 	var doc document
 	err := json.Unmarshal(data, &doc)

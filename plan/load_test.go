@@ -1,0 +1,99 @@
+package plan_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tffit/tffit/plan"
+)
+
+var badInputs = map[string]struct{ text, cause string }{
+	"empty":          {" \n", "the input is empty"},
+	"not JSON":       {"\n\nPlan: 3 to add", "not JSON (line 3)"},
+	"cut short":      {`{"format_version": "1.2", "resource_changes": [`, "cut short"},
+	"saved plan":     {"PK\x03\x04\x14\x00", "saved plan"},
+	"other object":   {`{"name": "x"}`, "not a plan"},
+	"list":           {`[]`, "not a plan"},
+	"null":           {`null`, "not a plan"},
+	"no version":     {`{"resource_changes": []}`, "not a plan"},
+	"state file":     {`{"version": 4, "lineage": "x", "resources": []}`, "a state, not a plan"},
+	"shown state":    {`{"format_version": "1.0", "values": {}}`, "a state, not a plan"},
+	"empty state":    {`{"format_version": "1.0"}`, "a state, not a plan"},
+	"errored":        {`{"format_version": "1.2", "planned_values": {}, "errored": true}`, "ended in an error"},
+	"newer format":   {`{"format_version": "2.0", "planned_values": {}}`, `"2.0" is newer`},
+	"nameless":       {`{"format_version": "1.2", "resource_changes": [{}]}`, "no type or name"},
+	"wrong type":     {`{"format_version": "1.2", "planned_values": {}, "resource_changes": "s3cret"}`, "malformed at resource_changes"},
+	"bad expression": {`{"format_version": "1.2", "configuration": {"root_module": {"resources": [{"expressions": {"a": "s3cret"}}]}}}`, "malformed"},
+}
+
+func TestBadInputGetsCauseAndCure(t *testing.T) {
+	for name, test := range badInputs {
+		t.Run(name, func(t *testing.T) {
+			_, err := read(test.text)
+			expectCauseAndCure(t, err, "stdin: ", test.cause)
+			if strings.Contains(err.Error(), "s3cret") {
+				t.Errorf("%q repeats a value", err)
+			}
+		})
+	}
+}
+
+func TestMissingFileGetsCauseAndCure(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "plan.json")
+	_, err := plan.Load(path, plan.Options{})
+	expectCauseAndCure(t, err, path, "no such file")
+}
+
+func expectCauseAndCure(t *testing.T, err error, input, cause string) {
+	t.Helper()
+	if err == nil {
+		t.Fatal("the input was accepted")
+	}
+	problem, cure, _ := strings.Cut(err.Error(), "; ")
+	if !strings.Contains(problem, input) || !strings.Contains(problem, cause) || cure == "" {
+		t.Errorf("got %q, want %q and %q followed by a cure", err, input, cause)
+	}
+}
+
+func TestOlderAndNewerMinorFormatsAreRead(t *testing.T) {
+	for _, version := range []string{"0.1", "1.0", "1.99"} {
+		p, err := read(`{"format_version": "` + version + `", "planned_values": {}, "new_field": 1}`)
+		if err != nil || len(p.Changes) != 0 || p.Name != "stdin" {
+			t.Errorf("format %s: got %+v, %v; want an empty plan", version, p, err)
+		}
+	}
+}
+
+func FuzzLoad(f *testing.F) {
+	for _, input := range badInputs {
+		f.Add(input.text)
+	}
+	for _, name := range []string{"blocks.json", "actions/tofu.json", "counts/tofu.json", "links/tofu.json"} {
+		data, err := os.ReadFile(filepath.Join("testdata", name))
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(string(data))
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		p, err := read(text)
+		if err != nil {
+			expectCauseAndCure(t, err, "stdin", "")
+			return
+		}
+		for _, change := range p.Changes {
+			if change.Block == nil || change.Block.Provider == nil || change.Action == "" {
+				t.Errorf("%s lacks a block, a provider or an action", change.Address)
+			}
+		}
+		if !slices.IsSortedFunc(p.Changes, func(a, b *plan.Change) int { return a.Address.Compare(b.Address) }) {
+			t.Error("the changes are out of order")
+		}
+		if dropped, known := p.Dropped(p.Counts); !known || len(dropped) > 0 {
+			t.Errorf("the plan's own counts drop %v (known: %t)", dropped, known)
+		}
+	})
+}
