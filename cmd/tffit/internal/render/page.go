@@ -53,6 +53,10 @@ func (p *page) heading(title string) {
 
 // flow wraps words after a lead, and indents the lines that follow.
 func (p *page) flow(lead string, indent int, words []string) {
+	if len(words) > 0 && columns(lead) > indent && columns(lead)+columns(words[0]) > p.width {
+		p.line(lead)
+		lead = spaces(indent)
+	}
 	for i, text := range wrap(words, p.width-columns(lead), p.width-indent) {
 		if i > 0 {
 			lead = spaces(indent)

@@ -85,6 +85,6 @@ func (p *page) section(title string, sentences []string) {
 		p.heading(title)
 	}
 	for _, text := range sentences {
-		p.prose(2, sentence(text))
+		p.flow("  - ", 4, words(text))
 	}
 }

@@ -18,13 +18,13 @@ func (p *page) finding(f report.Finding, headline string, severalInputs bool) {
 	p.blank()
 	p.findingTitle(f, origin(f, severalInputs))
 	if f.Summary != headline {
-		p.prose(2, sentence(f.Summary))
+		p.prose(2, f.Summary)
 	}
 	if f.Error != "" {
 		p.prose(2, `The apply would say: "`+f.Error+`"`)
 	}
 	for _, evidence := range f.Evidence {
-		p.prose(2, sentence(evidence))
+		p.prose(2, evidence)
 	}
 	if f.Basis == report.Replayed && f.OrdersTried > 0 {
 		p.prose(2, fmt.Sprintf("This happened in %d of %s replayed.", f.OrdersFailed, counted(f.OrdersTried, "order")))
@@ -37,7 +37,7 @@ func (p *page) finding(f report.Finding, headline string, severalInputs bool) {
 			p.blank()
 		}
 	}
-	p.flow("  "+p.paint("Fix:", color.Bold)+" ", 4, words(sentence(f.Fix)))
+	p.flow("  "+p.paint("Fix:", color.Bold)+" ", 4, words(f.Fix))
 }
 
 func (p *page) findingTitle(f report.Finding, origin string) {

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,7 +15,8 @@ import (
 )
 
 const (
-	columnGap = 3
+	barColumn, reasonColumn = 1, 4
+	columnGap               = 3
 	// The last column wraps, but is not squeezed below this.
 	narrowestReason = 20
 )
@@ -31,27 +33,44 @@ func (p *page) places(places *report.Places) {
 		}
 		rows = append(rows, []string{Printable(place.Name), "", free, strconv.Itoa(place.Fits), Printable(place.LimitedBy)})
 	}
-	const barColumn, reasonColumn = 1, 4
 	widths := columnWidths(append(rows, header))
-	room := p.width - 2 - widths[0] - widths[2] - widths[3] - 4*columnGap
-	barWidth := 20
-	if room-barWidth < min(widths[reasonColumn], narrowestReason) {
-		barWidth = 10
+	room := p.width - 2 - widths[0] - widths[2] - widths[3] - 3*columnGap
+	barWidth := 0
+	if slices.ContainsFunc(places.Rows, func(place report.Place) bool { return place.Capacity > 0 }) {
+		barWidth = widestBar(room-columnGap-min(widths[reasonColumn], narrowestReason), widths[barColumn])
 	}
-	reasonWidth := max(room-max(barWidth, widths[barColumn]), narrowestReason)
-	anyBar := false
+	if barWidth > 0 {
+		room -= max(barWidth, widths[barColumn]) + columnGap
+	}
+	room = max(room, narrowestReason)
 	for i, place := range places.Rows {
-		rows[i][barColumn] = p.bar(place, barWidth)
-		rows[i][reasonColumn] = strings.Join(wrap(words(place.LimitedBy), reasonWidth, reasonWidth), "\n")
-		anyBar = anyBar || place.Capacity > 0
+		rows[i][reasonColumn] = strings.Join(wrap(words(place.LimitedBy), room, room), "\n")
+		if barWidth > 0 {
+			rows[i][barColumn] = p.bar(place, barWidth)
+		} else {
+			rows[i] = slices.Delete(rows[i], barColumn, barColumn+1)
+		}
+	}
+	if barWidth == 0 {
+		header = slices.Delete(header, barColumn, barColumn+1)
 	}
 	p.grid(2, header, rows)
 	if places.Omitted > 0 {
 		p.prose(2, "and "+counted(places.Omitted, "more "+places.Kind))
 	}
-	if anyBar {
+	if barWidth > 0 {
 		p.line("  " + p.paint("(# in use, + this plan, . left over)", color.Faint))
 	}
+}
+
+// widestBar returns zero if no bar fits under its title.
+func widestBar(room, titleWidth int) int {
+	for _, width := range []int{20, 10} {
+		if max(width, titleWidth) <= room {
+			return width
+		}
+	}
+	return 0
 }
 
 func columnWidths(rows [][]string) []int {

@@ -19,7 +19,7 @@ func (p *page) suggestions(suggestions []report.Suggestion, advice []string) {
 		p.suggestion(fmt.Sprintf("  %d. ", i+1), suggestion)
 	}
 	for _, text := range advice {
-		p.prose(2, sentence(text))
+		p.prose(2, text)
 	}
 }
 
@@ -50,7 +50,7 @@ func (p *page) suggestion(lead string, s report.Suggestion) {
 		}
 	}
 	for _, detail := range s.Detail {
-		p.prose(indent, sentence(detail))
+		p.prose(indent, detail)
 	}
 }
 

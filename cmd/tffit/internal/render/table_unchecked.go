@@ -44,7 +44,7 @@ func (p *page) unchecked(gaps []report.Unchecked) {
 		}
 		p.blank()
 		p.flow(p.paint(title, color.Bold)+" ", 4, listed(group.rules, len(group.rules)))
-		p.prose(2, sentence(strings.Join(group.reasons, "; ")))
-		p.flow("  "+p.paint("Fix:", color.Bold)+" ", 4, words(sentence(group.cure)))
+		p.prose(2, strings.Join(group.reasons, "; "))
+		p.flow("  "+p.paint("Fix:", color.Bold)+" ", 4, words(group.cure))
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/mattn/go-runewidth"
 	"github.com/olekukonko/tablewriter/pkg/twwidth"
@@ -82,15 +81,6 @@ func wrap(words []string, firstWidth, restWidth int) []string {
 		}
 	}
 	return lines
-}
-
-// sentence gives a clause its full stop. It keeps the case, since a clause may
-// begin with a name.
-func sentence(clause string) string {
-	if last, _ := utf8.DecodeLastRuneInString(clause); clause == "" || strings.ContainsRune(".?!:", last) {
-		return clause
-	}
-	return clause + "."
 }
 
 func counted(count int, noun string) string {
