@@ -1,0 +1,177 @@
+package openstack
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/tffit/tffit/cloud"
+)
+
+type hypervisor struct {
+	// ID is the root provider's UUID from 2.53, and a number before.
+	ID            any
+	Name          string `json:"hypervisor_hostname"`
+	Type          string `json:"hypervisor_type"`
+	Status, State string
+	Service       struct{ Host string }
+	Servers       int `json:"running_vms"`
+
+	VCPUs      int64
+	VCPUsUsed  int64 `json:"vcpus_used"`
+	Memory     int64 `json:"memory_mb"`
+	MemoryUsed int64 `json:"memory_mb_used"`
+	Disk       int64 `json:"local_gb"`
+	DiskUsed   int64 `json:"local_gb_used"`
+}
+
+func (h hypervisor) host(providers []cloud.Provider) cloud.Host {
+	return cloud.Host{
+		Name: h.Name, Service: cmp.Or(h.Service.Host, h.Name), HypervisorType: h.Type,
+		Disabled: h.Status == "disabled", Down: h.State == "down", Servers: h.Servers, Providers: providers,
+	}
+}
+
+func (h hypervisor) statistics() map[string]cloud.Inventory {
+	return map[string]cloud.Inventory{
+		"VCPU":      {Total: h.VCPUs, Used: h.VCPUsUsed},
+		"MEMORY_MB": {Total: h.Memory, Used: h.MemoryUsed},
+		"DISK_GB":   {Total: h.Disk, Used: h.DiskUsed},
+	}
+}
+
+// listHypervisors stays below 2.88, which drops the statistics and may cost
+// Nova a call to every host.
+func listHypervisors(ctx context.Context, nova *service) ([]hypervisor, error) {
+	listed, err := list[hypervisor](ctx, nova, call{path: "os-hypervisors/detail", key: "hypervisors", versions: []string{"2.53", "2.33", "2.1"}})
+	if err == nil && len(listed) == 0 {
+		return nil, denied("nova listed no hypervisors")
+	}
+	return listed, err
+}
+
+func listAggregates(ctx context.Context, nova *service) ([]cloud.Aggregate, error) {
+	type aggregate struct {
+		Name     string
+		Hosts    []string
+		Metadata map[string]string
+	}
+	listed, err := get[[]aggregate](ctx, nova, call{path: "os-aggregates", key: "aggregates"})
+	return convertAll(listed, func(a aggregate) cloud.Aggregate {
+		return cloud.Aggregate{Name: a.Name, Services: sorted(a.Hosts), Metadata: nilIfEmpty(a.Metadata)}
+	}, func(a cloud.Aggregate) string { return a.Name }), err
+}
+
+// readHosts joins Placement's capacity with Nova's view of the same hosts, and
+// makes do with either.
+func (p *pass) readHosts(ctx context.Context) (cloud.Hosts, error) {
+	allHypervisors := start(func() ([]hypervisor, error) { return listHypervisors(ctx, p.admin.nova) })
+	allAggregates := start(func() ([]cloud.Aggregate, error) { return listAggregates(ctx, p.admin.nova) })
+	forest, placementErr := readForest(ctx, p.admin.placement)
+	hypervisors, hypervisorsErr := allHypervisors()
+	aggregates, aggregatesErr := allAggregates()
+
+	hosts := cloud.Hosts{Aggregates: aggregates}
+	if err := cmp.Or(hypervisorsErr, aggregatesErr); err != nil {
+		hosts.NovaHidden = err.Error()
+	}
+	switch {
+	case placementErr == nil:
+		hosts.Hosts, hosts.Sharing = forest.join(hypervisors)
+		if len(hosts.Hosts) == 0 {
+			return cloud.Hosts{}, failed("placement has no provider for any hypervisor")
+		}
+		p.probed = map[amount]bool{}
+	case statusOf(placementErr) == cloud.Failed:
+		// A passing fault must not trade exact figures for assumed ratios.
+		return cloud.Hosts{}, placementErr
+	case hypervisorsErr != nil && statusOf(placementErr) == cloud.Denied:
+		return cloud.Hosts{}, placementErr
+	case hosts.NovaHidden != "":
+		return cloud.Hosts{}, cmp.Or(hypervisorsErr, aggregatesErr)
+	default:
+		hosts.FromStatistics = true
+		for _, h := range hypervisors {
+			hosts.Hosts = append(hosts.Hosts, h.host([]cloud.Provider{{Name: h.Name, Inventories: h.statistics()}}))
+		}
+	}
+	slices.SortFunc(hosts.Hosts, func(a, b cloud.Host) int { return strings.Compare(a.Name, b.Name) })
+	return hosts, nil
+}
+
+// join makes a host of each tree of providers. Given hypervisors, it leaves out
+// a tree without one, and one without a tree: the scheduler picks neither.
+func (f forest) join(hypervisors []hypervisor) (hosts []cloud.Host, sharing []cloud.SharingProvider) {
+	byID, byName := map[string]hypervisor{}, map[string]hypervisor{}
+	for _, h := range hypervisors {
+		if id, ok := h.ID.(string); ok {
+			byID[id] = h
+		}
+		byName[h.Name] = h
+	}
+
+	trees := f.trees()
+	hostNames := map[string]string{}
+	for _, root := range f {
+		if !root.isRoot() || root.shares() {
+			continue
+		}
+		tree := trees[root.UUID]
+		h, found := byID[root.UUID]
+		if !found && len(byID) == 0 {
+			h, found = byName[root.Name]
+		}
+		switch {
+		case found:
+			addTotals(tree[0], h)
+		case len(hypervisors) == 0 && canHoldServers(tree):
+			h = hypervisor{Name: root.Name}
+		default:
+			continue
+		}
+		host := h.host(tree)
+		host.Disabled = host.Disabled || slices.Contains(root.traits, "COMPUTE_STATUS_DISABLED")
+		hosts = append(hosts, host)
+		hostNames[root.UUID] = host.Name
+	}
+
+	for _, provider := range f {
+		var names []string
+		for _, root := range provider.lendsTo {
+			if name, ok := hostNames[root]; ok {
+				names = append(names, name)
+			}
+		}
+		if names != nil {
+			sharing = append(sharing, cloud.SharingProvider{Provider: provider.convert(), Hosts: slices.Compact(sorted(names))})
+		}
+	}
+	return hosts, sharing
+}
+
+// addTotals supplies the physical sizes that a summary lacks.
+func addTotals(root cloud.Provider, h hypervisor) {
+	_, pinned := root.Inventories["PCPU"]
+	for class, statistic := range h.statistics() {
+		inventory, ok := root.Inventories[class]
+		// Nova counts pinned and shared CPUs as one figure.
+		if ok && inventory.Total == 0 && (class != "VCPU" || !pinned) {
+			inventory.Total = statistic.Total
+			root.Inventories[class] = inventory
+		}
+	}
+}
+
+// canHoldServers tells hosts and bare metal from the other things in Placement,
+// such as the address pools of routed networks.
+func canHoldServers(tree []cloud.Provider) bool {
+	for _, provider := range tree {
+		for class := range provider.Inventories {
+			if class == "MEMORY_MB" || strings.HasPrefix(class, "CUSTOM_") {
+				return true
+			}
+		}
+	}
+	return false
+}

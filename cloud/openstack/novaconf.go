@@ -1,0 +1,137 @@
+package openstack
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gopkg.in/ini.v1"
+)
+
+// A settingKind names the values that a setting takes, as an error would.
+type settingKind string
+
+const (
+	textSetting    settingKind = "text"
+	boolSetting    settingKind = "true or false"
+	integerSetting settingKind = "a whole number"
+	numberSetting  settingKind = "a number"
+)
+
+// novaSettings is all that is taken from nova.conf, which also holds passwords.
+// The weighers' multipliers are recognised by their suffix.
+var novaSettings = map[string]settingKind{
+	"DEFAULT.allow_resize_to_same_host":              boolSetting,
+	"DEFAULT.default_schedule_zone":                  textSetting,
+	"DEFAULT.default_availability_zone":              textSetting,
+	"DEFAULT.block_device_allocate_retries":          integerSetting,
+	"DEFAULT.block_device_allocate_retries_interval": integerSetting,
+	"DEFAULT.reclaim_instance_interval":              integerSetting,
+	"DEFAULT.max_local_block_devices":                integerSetting,
+	"DEFAULT.cpu_allocation_ratio":                   numberSetting,
+	"DEFAULT.ram_allocation_ratio":                   numberSetting,
+	"DEFAULT.disk_allocation_ratio":                  numberSetting,
+	"DEFAULT.initial_cpu_allocation_ratio":           numberSetting,
+	"DEFAULT.initial_ram_allocation_ratio":           numberSetting,
+	"DEFAULT.initial_disk_allocation_ratio":          numberSetting,
+	"DEFAULT.reserved_host_memory_mb":                integerSetting,
+
+	"filter_scheduler.enabled_filters":                                textSetting,
+	"filter_scheduler.weight_classes":                                 textSetting,
+	"filter_scheduler.host_subset_size":                               integerSetting,
+	"filter_scheduler.max_instances_per_host":                         integerSetting,
+	"filter_scheduler.max_io_ops_per_host":                            integerSetting,
+	"filter_scheduler.isolated_hosts":                                 textSetting,
+	"filter_scheduler.isolated_images":                                textSetting,
+	"filter_scheduler.restrict_isolated_hosts_to_isolated_images":     boolSetting,
+	"filter_scheduler.aggregate_image_properties_isolation_namespace": textSetting,
+	"filter_scheduler.aggregate_image_properties_isolation_separator": textSetting,
+	"filter_scheduler.shuffle_best_same_weighed_hosts":                boolSetting,
+	"filter_scheduler.pci_in_placement":                               boolSetting,
+
+	"scheduler.max_attempts":                                  integerSetting,
+	"scheduler.max_placement_results":                         integerSetting,
+	"scheduler.limit_tenants_to_placement_aggregate":          boolSetting,
+	"scheduler.placement_aggregate_required_for_tenants":      boolSetting,
+	"scheduler.query_placement_for_availability_zone":         boolSetting,
+	"scheduler.query_placement_for_image_type_support":        boolSetting,
+	"scheduler.query_placement_for_routed_network_aggregates": boolSetting,
+	"scheduler.enable_isolated_aggregate_filtering":           boolSetting,
+	"scheduler.image_metadata_prefilter":                      boolSetting,
+
+	"cinder.cross_az_attach":                        boolSetting,
+	"compute.max_disk_devices_to_attach":            integerSetting,
+	"quota.driver":                                  textSetting,
+	"quota.count_usage_from_placement":              boolSetting,
+	"quota.recheck_quota":                           boolSetting,
+	"workarounds.disable_fallback_pcpu_query":       boolSetting,
+	"workarounds.disable_group_policy_check_upcall": boolSetting,
+}
+
+// ReadNovaConf returns the scheduling settings of a nova.conf, keyed as
+// [cloud.OpenStack.NovaConf] is. Booleans become "true" or "false". The result
+// holds no secret, and no error quotes the file.
+func ReadNovaConf(path string) (map[string]string, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		var cause *fs.PathError
+		if errors.As(err, &cause) {
+			err = cause.Err
+		}
+		return nil, fmt.Errorf("cannot read %s: %w; give the path of the scheduler's nova.conf", path, err)
+	}
+	// These options are oslo.config's syntax.
+	file, err := ini.LoadSources(ini.LoadOptions{
+		IgnoreInlineComment: true, IgnoreContinuation: true, AllowPythonMultilineValues: true,
+	}, content)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not an INI file; give the path of the scheduler's nova.conf", path)
+	}
+
+	settings := map[string]string{}
+	for _, section := range file.Sections() {
+		group := strings.ToLower(section.Name())
+		if group == "default" {
+			group = "DEFAULT"
+		}
+		for _, key := range section.Keys() {
+			name := group + "." + key.Name()
+			kind := novaSettings[name]
+			if group == "filter_scheduler" && strings.HasSuffix(name, "_multiplier") {
+				kind = numberSetting
+			}
+			// Value, unlike String, does not substitute other keys into it.
+			value := strings.Join(strings.Fields(key.Value()), " ")
+			if kind == "" || value == "" && kind != textSetting {
+				continue
+			}
+			normal, ok := kind.normalise(value)
+			if !ok {
+				return nil, fmt.Errorf("%s: [%s] %s must be %s", path, group, key.Name(), kind)
+			}
+			settings[name] = normal
+		}
+	}
+	return settings, nil
+}
+
+func (k settingKind) normalise(value string) (string, bool) {
+	switch k {
+	case boolSetting:
+		on := slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(value))
+		off := slices.Contains([]string{"false", "no", "off", "0"}, strings.ToLower(value))
+		return strconv.FormatBool(on), on || off
+	case integerSetting:
+		_, err := strconv.ParseInt(value, 10, 64)
+		return value, err == nil
+	case numberSetting:
+		n, err := strconv.ParseFloat(value, 64)
+		return value, err == nil && !math.IsNaN(n) && !math.IsInf(n, 0)
+	}
+	return value, true
+}

@@ -1,0 +1,159 @@
+package openstack
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/tffit/tffit/cloud"
+)
+
+// A reader fills in one target, over any number of Reads.
+type reader struct {
+	target *cloud.OpenStack
+	// admin is own unless a second identity was given.
+	own, admin *services
+	// aliased means that own came from an aliased provider block.
+	aliased          bool
+	adminIsElsewhere bool
+	report           func(string)
+
+	// probed holds the amounts already tried on the hosts. It is nil unless
+	// this reader read them.
+	probed                         map[amount]bool
+	serversLocated, volumesLocated bool
+}
+
+// A pass is one Read of one target.
+type pass struct {
+	*reader
+	// Several sections need these lists, which are fetched at most once.
+	networks   func() ([]cloud.Network, error)
+	ownTypes   func() ([]volumeType, error)
+	adminTypes func() ([]volumeType, error)
+}
+
+// A step reads one section.
+type step struct {
+	title string
+	// due means that the section is asked for and still to be read.
+	due  bool
+	read func(context.Context)
+	fail func(error)
+}
+
+func stepFor[T any](title string, asked bool, section *cloud.Section[T], read func(context.Context) (T, error)) step {
+	return step{
+		title: title,
+		due:   asked && section.Status == cloud.NotAsked,
+		read:  func(ctx context.Context) { *section = sectionOf(read(ctx)) },
+		fail:  func(err error) { *section = unread[T](err) },
+	}
+}
+
+// steps lists every section but the images.
+func (p *pass) steps(queries []cloud.OpenStackQuery) []step {
+	type query = cloud.OpenStackQuery
+	asked := func(wants func(query) bool) bool { return slices.ContainsFunc(queries, wants) }
+	quotas := asked(func(q query) bool { return q.ComputeQuotas })
+	t := p.target
+	return []step{
+		stepFor("hosts", asked(func(q query) bool { return q.Hosts }), &t.Hosts, byOperator(p, p.readHosts)),
+		stepFor("flavors", asked(func(q query) bool { return q.Flavors }), &t.Flavors, p.readFlavors),
+		stepFor("servers", asked(func(q query) bool { return q.Servers }), &t.Servers, ofProject(p, p.readServers)),
+		stepFor("server groups", asked(func(q query) bool { return q.ServerGroups }), &t.ServerGroups, ofProject(p, p.readServerGroups)),
+		stepFor("key pairs", asked(func(q query) bool { return q.KeyPairs }), &t.KeyPairs, p.readKeyPairs),
+		stepFor("compute zones", asked(func(q query) bool { return q.ComputeZones }), &t.ComputeZones, p.readComputeZones),
+		stepFor("compute quotas", quotas, &t.ComputeQuotas, ofProject(p, p.readComputeQuotas)),
+		stepFor("unified limits", quotas, &t.UnifiedLimits, ofProject(p, p.readUnifiedLimits)),
+
+		stepFor("volumes", asked(func(q query) bool { return q.Volumes }), &t.Volumes, ofProject(p, p.readVolumes)),
+		stepFor("volume snapshots", asked(func(q query) bool { return q.VolumeSnapshots }), &t.VolumeSnapshots, ofProject(p, p.readVolumeSnapshots)),
+		stepFor("volume types", asked(func(q query) bool { return q.VolumeTypes }), &t.VolumeTypes, ofProject(p, p.readVolumeTypes)),
+		stepFor("volume zones", asked(func(q query) bool { return q.VolumeZones }), &t.VolumeZones, ofProject(p, p.readVolumeZones)),
+		stepFor("pools", asked(func(q query) bool { return q.Pools }), &t.Pools, byOperator(p, p.readPools)),
+		stepFor("volume quotas", asked(func(q query) bool { return q.VolumeQuotas }), &t.VolumeQuotas, ofProject(p, p.readVolumeQuotas)),
+
+		stepFor("networks", asked(func(q query) bool { return q.Networks }), &t.Networks, ofProject(p, p.readNetworks)),
+		stepFor("subnets", asked(func(q query) bool { return q.Subnets }), &t.Subnets, ofProject(p, p.readSubnets)),
+		stepFor("ports", asked(func(q query) bool { return q.Ports }), &t.Ports, ofProject(p, p.readPorts)),
+		stepFor("floating IPs", asked(func(q query) bool { return q.FloatingIPs }), &t.FloatingIPs, ofProject(p, p.readFloatingIPs)),
+		stepFor("address use", asked(func(q query) bool { return q.Addresses }), &t.Addresses, ofProject(p, byOperator(p, p.readAddresses))),
+		stepFor("network quotas", asked(func(q query) bool { return q.NetworkQuotas }), &t.NetworkQuotas, ofProject(p, p.readNetworkQuotas)),
+	}
+}
+
+// ofProject guards a list that a system-scoped login would get empty, or with
+// every project's objects.
+func ofProject[T any](p *pass, read func(context.Context) (T, error)) func(context.Context) (T, error) {
+	return func(ctx context.Context) (nothing T, err error) {
+		if p.target.ProjectID == "" {
+			return nothing, denied("the login is not scoped to a project")
+		}
+		return read(ctx)
+	}
+}
+
+// byOperator explains a refusal that --os-admin-cloud was meant to prevent.
+func byOperator[T any](p *pass, read func(context.Context) (T, error)) func(context.Context) (T, error) {
+	return func(ctx context.Context) (T, error) {
+		data, err := read(ctx)
+		if p.adminIsElsewhere && statusOf(err) == cloud.Denied {
+			err = denied("%v, and --os-admin-cloud names another cloud", err)
+		}
+		return data, err
+	}
+}
+
+// read reads all that is due at once, then what depends on several sections.
+func (r *reader) read(ctx context.Context, queries []cloud.OpenStackQuery) {
+	p := &pass{reader: r}
+	networks := r.target.Networks
+	p.networks = sync.OnceValues(func() ([]cloud.Network, error) {
+		if networks.Status != cloud.NotAsked {
+			return dataOf(networks)
+		}
+		return p.listNetworks(ctx)
+	})
+	p.ownTypes = sync.OnceValues(func() ([]volumeType, error) { return listVolumeTypes(ctx, r.own, false) })
+	p.adminTypes = p.ownTypes
+	if r.admin != r.own {
+		p.adminTypes = sync.OnceValues(func() ([]volumeType, error) { return listVolumeTypes(ctx, r.admin, true) })
+	}
+
+	var sections sync.WaitGroup
+	for _, s := range p.steps(queries) {
+		if s.due {
+			r.report("reading " + s.title)
+			sections.Go(func() { s.read(ctx) })
+		}
+	}
+	sections.Go(func() { p.readImages(ctx, queries) })
+	sections.Wait()
+
+	crossCheck(r.target)
+	countServers(r.target)
+	hostsRead := r.target.Hosts.OK()
+	sections.Go(func() { p.probeUnits(ctx, queries) })
+	if hostsRead {
+		sections.Go(func() { p.locateServers(ctx) })
+	}
+	if r.target.Pools.OK() {
+		sections.Go(func() { p.locateVolumes(ctx) })
+	}
+	sections.Wait()
+}
+
+// failAsked records one reason in every section that the query asks for.
+func failAsked(target *cloud.OpenStack, query cloud.OpenStackQuery, err error) {
+	p := &pass{reader: &reader{target: target}}
+	queries := []cloud.OpenStackQuery{query}
+	for _, s := range p.steps(queries) {
+		if s.due {
+			s.fail(err)
+		}
+	}
+	for _, key := range dueImages(target, queries) {
+		setImages(target, key, unread[[]cloud.Image](err))
+	}
+}

@@ -1,0 +1,145 @@
+package openstack
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/tffit/tffit/cloud"
+)
+
+type volume struct {
+	ID, Name, Status string
+	Size             int64
+	Type             string `json:"volume_type"`
+	Zone             string `json:"availability_zone"`
+	Multiattach      bool
+	Bootable         string
+	Attachments      []struct {
+		ServerID string `json:"server_id"`
+	}
+	ProjectID string `json:"os-vol-tenant-attr:tenant_id"`
+	Pool      string `json:"os-vol-host-attr:host"`
+}
+
+func (v volume) convert() cloud.Volume {
+	var servers []string
+	for _, attachment := range v.Attachments {
+		servers = append(servers, attachment.ServerID)
+	}
+	return cloud.Volume{
+		ID: v.ID, Name: v.Name, Status: v.Status, SizeGB: v.Size, Type: v.Type, Zone: v.Zone,
+		Multiattach: v.Multiattach, Bootable: isTrue(v.Bootable), Servers: sorted(servers), Pool: v.Pool,
+	}
+}
+
+var volumeList = call{path: "volumes/detail", key: "volumes"}
+
+func (p *pass) readVolumes(ctx context.Context) ([]cloud.Volume, error) {
+	listed, err := list[volume](ctx, p.own.cinder, volumeList)
+	listed = slices.DeleteFunc(listed, func(v volume) bool { return p.isForeign(v.ProjectID) })
+	return convertAll(listed, volume.convert, func(v cloud.Volume) string { return v.ID }), err
+}
+
+// locateVolumes adds the pools that only the second identity sees. If that
+// fails they stay empty, which means unknown.
+func (p *pass) locateVolumes(ctx context.Context) {
+	volumes := p.target.Volumes.Data
+	hidden := slices.ContainsFunc(volumes, func(v cloud.Volume) bool { return v.Pool == "" })
+	if !hidden || p.admin == p.own || p.volumesLocated {
+		return
+	}
+	p.volumesLocated = true
+	listed, _ := list[volume](ctx, p.admin.cinder, volumeList.with("all_tenants", "1").with("project_id", p.target.ProjectID))
+	pools := map[string]string{}
+	for _, v := range listed {
+		pools[v.ID] = v.Pool
+	}
+	for i := range volumes {
+		volumes[i].Pool = pools[volumes[i].ID]
+	}
+}
+
+func (p *pass) readVolumeSnapshots(ctx context.Context) ([]cloud.VolumeSnapshot, error) {
+	type snapshot struct {
+		ID, Name, Status string
+		Size             int64
+		VolumeID         string `json:"volume_id"`
+	}
+	listed, err := list[snapshot](ctx, p.own.cinder, call{path: "snapshots", key: "snapshots"})
+	return convertAll(listed, func(s snapshot) cloud.VolumeSnapshot {
+		return cloud.VolumeSnapshot{ID: s.ID, Name: s.Name, Status: s.Status, SizeGB: s.Size, VolumeID: s.VolumeID}
+	}, func(s cloud.VolumeSnapshot) string { return s.ID }), err
+}
+
+func (p *pass) readVolumeZones(ctx context.Context) ([]string, error) {
+	return readZones(ctx, p.own.cinder)
+}
+
+type volumeType struct {
+	ID, Name   string
+	ExtraSpecs map[string]string `json:"extra_specs"`
+	// QoS is shown, if only as null, to those who see every spec.
+	QoS json.RawMessage `json:"qos_specs_id"`
+}
+
+func (t volumeType) hasAllSpecs() bool { return t.ExtraSpecs != nil && t.QoS != nil }
+
+func listVolumeTypes(ctx context.Context, as *services, private bool) ([]volumeType, error) {
+	c := call{path: "types", key: "volume_types"}
+	if private {
+		c = c.with("is_public", "None")
+	}
+	return list[volumeType](ctx, as.cinder, c)
+}
+
+func (p *pass) readVolumeTypes(ctx context.Context) ([]cloud.VolumeType, error) {
+	asAdmin := start(p.adminTypes)
+	theDefault := start(func() (volumeType, error) {
+		return get[volumeType](ctx, p.own.cinder, call{path: "types/default", key: "volume_type"})
+	})
+	types, err := p.ownTypes()
+	// Without the administrator's view the types are still good; AllSpecs tells.
+	full, _ := asAdmin()
+	standard, defaultErr := theDefault()
+	if err != nil {
+		return nil, err
+	}
+
+	// Before Train, which brought __DEFAULT__, a cloud may have no default.
+	hasNoDefault := answered(defaultErr, http.StatusNotFound) &&
+		!slices.ContainsFunc(types, func(t volumeType) bool { return t.Name == "__DEFAULT__" })
+	switch {
+	case hasNoDefault:
+	case defaultErr != nil:
+		return nil, defaultErr
+	case len(types) == 0:
+		return nil, denied("cinder listed no volume types although it has a default")
+	default:
+		types = append(slices.Clip(types), standard)
+	}
+
+	return convertAll(types, func(t volumeType) cloud.VolumeType {
+		if i := slices.IndexFunc(full, func(f volumeType) bool { return f.ID == t.ID && f.hasAllSpecs() }); i >= 0 {
+			t = full[i]
+		}
+		return cloud.VolumeType{
+			ID: t.ID, Name: t.Name, Default: t.ID == standard.ID,
+			ExtraSpecs: schedulerSpecs(t.ExtraSpecs), AllSpecs: t.hasAllSpecs(), SpecsHidden: t.ExtraSpecs == nil,
+		}
+	}, func(t cloud.VolumeType) string { return t.Name + "\x00" + t.ID }), nil
+}
+
+// schedulerSpecs drops the keys that are scoped to a driver. The scheduler
+// ignores them, and they may hold a back end's credentials.
+func schedulerSpecs(specs map[string]string) map[string]string {
+	kept := map[string]string{}
+	for key, value := range specs {
+		if !strings.Contains(key, ":") || hasAnyPrefix(key, "capabilities:", "provisioning:", "RESKEY:") {
+			kept[key] = value
+		}
+	}
+	return nilIfEmpty(kept)
+}
