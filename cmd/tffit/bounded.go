@@ -1,0 +1,39 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// bounded runs work until it ends, the timeout passes or the user interrupts.
+// It does not wait for work that cannot be cancelled, such as reading standard
+// input, so work must leave nothing behind that needs cleaning up.
+func bounded[T any](ctx context.Context, timeout time.Duration, work func(context.Context) (T, error)) (T, error) {
+	if timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, timeout)
+		defer cancel()
+	}
+	var result, none T
+	done := make(chan error, 1)
+	go func() {
+		done <- catchPanic(func() (err error) {
+			result, err = work(ctx)
+			return err
+		})
+	}()
+	select {
+	case err := <-done:
+		// After a cancellation the result may rest on answers that were cut off.
+		if ctx.Err() == nil {
+			return result, err
+		}
+	case <-ctx.Done():
+	}
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return none, fmt.Errorf("no result within %s; check that the cloud answers, or raise --timeout", timeout)
+	}
+	return none, errors.New("interrupted; nothing was changed")
+}

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/openstack"
+	"github.com/tffit/tffit/plan"
+	"github.com/tffit/tffit/preflight"
+)
+
+// cloudFlags say how to read the clouds.
+type cloudFlags struct {
+	osCloud, osAdminCloud, novaConfPath string
+}
+
+func (f *cloudFlags) addTo(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.osCloud, "os-cloud", "", "`NAME` in clouds.yaml of the identity that applies\n(default: what the provider would use)")
+	flags.StringVar(&f.osAdminCloud, "os-admin-cloud", "", "`NAME` of a second identity, only to read hosts,\npools and address use")
+	flags.StringVar(&f.novaConfPath, "nova-conf", "", "nova.conf `FILE`, for settings that no API reveals")
+}
+
+// sources lists every cloud that tffit can read.
+func (f *cloudFlags) sources(novaConf map[string]string, progress func(string)) []cloud.Source {
+	return []cloud.Source{
+		&openstack.Source{Cloud: f.osCloud, AdminCloud: f.osAdminCloud, NovaConf: novaConf, Progress: progress},
+	}
+}
+
+// readLive asks the clouds for what the plans need.
+func (f *cloudFlags) readLive(ctx context.Context, plans []*plan.Plan, ui *terminal) (*cloud.Snapshot, error) {
+	novaConf, err := f.readNovaConf()
+	if err != nil {
+		return nil, err
+	}
+	return preflight.Gather(ctx, plans, f.sources(novaConf, ui.progress)...)
+}
+
+// readSaved reads a snapshot file, in which --nova-conf replaces the settings.
+func (f *cloudFlags) readSaved(path string) (*cloud.Snapshot, error) {
+	novaConf, err := f.readNovaConf()
+	if err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("--snapshot %s: %w; make one with `tffit snapshot PLAN -o FILE`", path, withoutPath(err))
+	}
+	snapshot, err := cloud.Decode(bytes.NewReader(data))
+	if err != nil {
+		return nil, fmt.Errorf("--snapshot %s: %w", path, err)
+	}
+	if novaConf != nil {
+		for _, target := range snapshot.OpenStack {
+			target.NovaConf = novaConf
+		}
+	}
+	return snapshot, nil
+}
+
+// readNovaConf returns nil if no file was given.
+func (f *cloudFlags) readNovaConf() (map[string]string, error) {
+	if f.novaConfPath == "" {
+		return nil, nil
+	}
+	return openstack.ReadNovaConf(f.novaConfPath)
+}

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/tffit/tffit/cmd/tffit/internal/render"
+)
+
+// withTwoDashes lets long flags be typed with one dash, as Terraform's are.
+// Left alone, pflag would read -os-cloud as -o s-cloud.
+func withTwoDashes(root *cobra.Command, args []string) []string {
+	takesValue := map[string]bool{"--help": false, "--version": false}
+	note := func(flag *pflag.Flag) {
+		takesValue["--"+flag.Name] = flag.NoOptDefVal == ""
+		if flag.Shorthand != "" {
+			takesValue["-"+flag.Shorthand] = flag.NoOptDefVal == ""
+		}
+	}
+	root.PersistentFlags().VisitAll(note)
+	for _, command := range root.Commands() {
+		command.Flags().VisitAll(note)
+	}
+	// Never nil, or cobra would read os.Args.
+	args = append([]string{}, args...)
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		name, _, hasValue := strings.Cut(args[i], "=")
+		if _, long := takesValue["-"+name]; long && strings.HasPrefix(name, "-") {
+			name, args[i] = "-"+name, "-"+args[i]
+		}
+		if takesValue[name] && !hasValue {
+			i++
+		}
+	}
+	return args
+}
+
+func addDurationFlag(command *cobra.Command, into *time.Duration, name, usage string) {
+	command.Flags().Func(name, usage, func(text string) (err error) {
+		if *into, err = time.ParseDuration(text); err != nil || *into < 0 {
+			return fmt.Errorf("%q is not a duration; write it as 90s, 15m or 24h", text)
+		}
+		return nil
+	})
+}
+
+func addTimeoutFlag(command *cobra.Command, into *time.Duration) {
+	addDurationFlag(command, into, "timeout", "give up after `DURATION`, such as 90s")
+}
+
+// addFormatFlag offers these formats, of which the first is the default.
+func addFormatFlag(command *cobra.Command, into *render.Format, formats []render.Format) {
+	var names []string
+	for _, format := range formats {
+		names = append(names, format.Name)
+	}
+	*into = formats[0]
+	usage := fmt.Sprintf("print as `NAME`: %s (default %s)", strings.Join(names, ", "), names[0])
+	command.Flags().Func("format", usage, func(name string) error {
+		at := slices.Index(names, name)
+		if at < 0 {
+			return fmt.Errorf("unknown format %q; use one of %s", name, strings.Join(names, ", "))
+		}
+		*into = formats[at]
+		return nil
+	})
+	// This fails only for a flag that does not exist.
+	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// terraformFlags describe the apply that will follow.
+type terraformFlags struct {
+	// variables keeps -var and -var-file in the order typed, since the last wins.
+	variables   []string
+	parallelism int
+}
+
+func (f *terraformFlags) addTo(command *cobra.Command) {
+	flags := command.Flags()
+	flags.Func("var", "a `NAME=VALUE` that the plan was made with", func(assignment string) error {
+		if name, _, ok := strings.Cut(assignment, "="); !ok || name == "" {
+			return errors.New("a name and a value are needed; write it as -var NAME=VALUE")
+		}
+		f.variables = append(f.variables, "-var="+assignment)
+		return nil
+	})
+	flags.Func("var-file", "a variables `FILE` that the plan was made with", func(path string) error {
+		f.variables = append(f.variables, "-var-file="+path)
+		return nil
+	})
+	flags.Func("parallelism", "the apply runs `N` operations at once (default 10)", func(text string) (err error) {
+		if f.parallelism, err = strconv.Atoi(text); err != nil || f.parallelism < 1 {
+			return fmt.Errorf("%q is not a count; give a whole number, 1 or more", text)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/agext/levenshtein"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// didYouMean names the nearest of the names, or returns otherwise if none is near.
+func didYouMean(typed string, names []string, otherwise string) string {
+	hint, least := otherwise, max(3, len(typed)/3+1)
+	for _, name := range names {
+		distance := levenshtein.Distance(typed, name, nil)
+		if len(typed) > 3 && strings.Contains(name, strings.TrimLeft(typed, "-")) {
+			distance = min(distance, 1)
+		}
+		if distance < least {
+			hint, least = fmt.Sprintf("did you mean %s?", name), distance
+		}
+	}
+	return hint
+}
+
+func seeHelp(command *cobra.Command) string {
+	return fmt.Sprintf("see `%s --help`", command.CommandPath())
+}
+
+func explainFlagError(command *cobra.Command, err error) error {
+	var invalid *pflag.InvalidValueError
+	if errors.As(err, &invalid) {
+		// pflag's own message repeats the value, which for -var may be a secret.
+		return fmt.Errorf("--%s: %w", invalid.GetFlag().Name, invalid.Unwrap())
+	}
+	var unknown *pflag.NotExistError
+	if !errors.As(err, &unknown) {
+		return fmt.Errorf("%w; %s", err, seeHelp(command))
+	}
+	typed := "--" + unknown.GetSpecifiedName()
+	if letters := unknown.GetSpecifiedShortnames(); letters != "" {
+		typed, _, _ = strings.Cut("-"+letters, "=")
+	}
+	var names []string
+	command.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
+	return fmt.Errorf("unknown flag %s; %s", typed, didYouMean(typed, names, seeHelp(command)))
+}
+
+// withoutPath returns the cause alone, for a message that names the file itself.
+func withoutPath(err error) error {
+	var onPath *fs.PathError
+	var onRename *os.LinkError
+	switch {
+	case errors.As(err, &onPath):
+		return onPath.Err
+	case errors.As(err, &onRename):
+		return onRename.Err
+	}
+	return err
+}

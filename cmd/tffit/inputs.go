@@ -1,0 +1,25 @@
+package main
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/tffit/tffit/plan"
+)
+
+// loadPlans reads every input before any cloud is asked, so that a bad one
+// costs no login.
+func loadPlans(paths []string) ([]*plan.Plan, error) {
+	if at := slices.Index(paths, "-"); at >= 0 && slices.Contains(paths[at+1:], "-") {
+		return nil, errors.New("standard input can be read only once; give the other plans as files")
+	}
+	var plans []*plan.Plan
+	for _, path := range paths {
+		loaded, err := plan.Load(path, plan.Options{})
+		if err != nil {
+			return nil, err
+		}
+		plans = append(plans, loaded)
+	}
+	return plans, nil
+}

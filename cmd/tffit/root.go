@@ -1,0 +1,83 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+func newRootCommand(ui *terminal) *cobra.Command {
+	var chdir string
+	root := &cobra.Command{
+		Use:   "tffit",
+		Short: "Predict whether a Terraform or OpenTofu plan will fit a cloud",
+		Long: `tffit predicts whether a Terraform or OpenTofu plan will fit a cloud: its hosts,
+storage pools, addresses and quotas. It only reads from the cloud.`,
+		Example: `  tffit demo
+  tofu plan -out=tfplan && tofu show -json tfplan | tffit check -`,
+		Version:       currentVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		Args:          rejectUnknownCommand,
+		PersistentPreRunE: func(*cobra.Command, []string) error {
+			return enterFolder(chdir)
+		},
+		// A pipeline that forgot the command has checked nothing, and must not go ahead.
+		RunE: func(root *cobra.Command, _ []string) error {
+			root.SetOut(ui.stderr)
+			root.HelpFunc()(root, nil)
+			return exitCannotRun
+		},
+	}
+	root.SetOut(ui.stdout)
+	root.SetErr(ui.stderr)
+	root.SetVersionTemplate("tffit {{.Version}}\n")
+	root.SetFlagErrorFunc(explainFlagError)
+	root.PersistentFlags().StringVar(&chdir, "chdir", "", "switch to `DIR` first, as Terraform does")
+	root.AddCommand(
+		newCheckCommand(ui),
+		newSnapshotCommand(ui),
+		newRulesCommand(ui),
+		newDemoCommand(ui),
+		newVersionCommand(ui),
+	)
+	return root
+}
+
+// enterFolder really changes the folder, so that a clouds.yaml is found where
+// the provider would find it.
+func enterFolder(folder string) error {
+	if folder == "" {
+		return nil
+	}
+	if err := os.Chdir(folder); err != nil {
+		return fmt.Errorf("-chdir=%s: %w; name the folder of the configuration", folder, withoutPath(err))
+	}
+	return nil
+}
+
+func rejectUnknownCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if _, err := os.Stat(args[0]); err == nil {
+		return fmt.Errorf("unknown command %q; to check that path, run `tffit check %s`", args[0], args[0])
+	}
+	var names []string
+	for _, command := range root.Commands() {
+		if !command.Hidden {
+			names = append(names, command.Name())
+		}
+	}
+	return fmt.Errorf("unknown command %q; %s", args[0], didYouMean(args[0], names, "see `tffit --help`"))
+}
+
+func atMostArgs(most int) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) > most {
+			return fmt.Errorf("unexpected argument %q; %s", args[most], seeHelp(command))
+		}
+		return nil
+	}
+}
