@@ -133,15 +133,19 @@ func (r *reader) read(ctx context.Context, queries []cloud.OpenStackQuery) {
 
 	crossCheck(r.target)
 	countServers(r.target)
-	hostsRead := r.target.Hosts.OK()
-	sections.Go(func() { p.probeUnits(ctx, queries) })
-	if hostsRead {
+	if r.target.Hosts.OK() {
+		sections.Go(func() { p.probeUnits(ctx, queries) })
 		sections.Go(func() { p.locateServers(ctx) })
 	}
 	if r.target.Pools.OK() {
 		sections.Go(func() { p.locateVolumes(ctx) })
 	}
 	sections.Wait()
+}
+
+func asksNothing(query cloud.OpenStackQuery) bool {
+	blank := &pass{reader: &reader{target: &cloud.OpenStack{}}}
+	return len(query.Images) == 0 && !slices.ContainsFunc(blank.steps([]cloud.OpenStackQuery{query}), func(s step) bool { return s.due })
 }
 
 // failAsked records one reason in every section that the query asks for.

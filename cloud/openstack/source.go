@@ -83,6 +83,9 @@ func (s *Source) Read(ctx context.Context, q cloud.Query, into *cloud.Snapshot) 
 func (s *Source) resolve(queries []cloud.OpenStackQuery, into *cloud.Snapshot) ([]request, error) {
 	var requests []request
 	for _, query := range queries {
+		if asksNothing(query) {
+			continue
+		}
 		l, err := applyingLogin(query, s.Cloud)
 		var unknown *problem
 		switch {

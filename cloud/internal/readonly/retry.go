@@ -35,7 +35,14 @@ func retrying(next http.RoundTripper) http.RoundTripper {
 		Backoff: func(least, most time.Duration, attempt int, response *http.Response) time.Duration {
 			return min(most, retryablehttp.DefaultBackoff(least, most, attempt, response))
 		},
-		ErrorHandler: retryablehttp.PassthroughErrorHandler,
+		// The caller gets the last answer or the last error. Given both, net/http
+		// would write a complaint to the user's terminal.
+		ErrorHandler: func(response *http.Response, err error, _ int) (*http.Response, error) {
+			if response != nil {
+				return response, nil
+			}
+			return nil, err
+		},
 	}}
 }
 
