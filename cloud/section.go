@@ -29,6 +29,9 @@ func Known[T any](data T) Section[T] { return Section[T]{Status: Read, Data: dat
 // OK reports whether the section was read.
 func (s Section[T]) OK() bool { return s.Status == Read }
 
+// State returns Status, for code that handles sections of any type.
+func (s Section[T]) State() Status { return s.Status }
+
 // Why says, as a clause, why the section was not read.
 func (s Section[T]) Why() string {
 	if s.Status == NotAsked {

@@ -89,6 +89,7 @@ func (c *jsonConfig) block(address Address, providerSource string) *Block {
 		return block
 	}
 	block.Provider = c.provider(resource.ProviderConfigKey, providerType)
+	block.Arguments = slices.Sorted(maps.Keys(resource.Expressions))
 	block.DependsOn = c.dependencies(resource)
 	switch {
 	case resource.CountExpression != nil:

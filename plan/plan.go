@@ -37,6 +37,8 @@ type Gap struct {
 	// only a Module if it may hold any resource of that module.
 	Address      Address
 	Reason, Cure string
+	// Existing means that the state holds instances of it, which may be destroyed.
+	Existing bool
 }
 
 // An Action is what the apply does to an instance.
@@ -89,6 +91,8 @@ type Block struct {
 	Line int
 	// DependsOn holds the references and depends_on that could be followed.
 	DependsOn []Dependency
+	// Arguments names those that the block sets, apart from dynamic blocks.
+	Arguments []string
 	// Repeat is "count", "for_each" or empty.
 	Repeat string
 	// CountedBy names the variables of Plan.Counts that the number of instances

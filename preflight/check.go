@@ -1,0 +1,74 @@
+package preflight
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/plan"
+	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/report"
+)
+
+// Options says how the plans will be applied. The zero value is ready for use.
+type Options struct {
+	// Parallelism is the apply's -parallelism. The default is 10.
+	Parallelism int
+	// Engine, Chdir and Args go into suggested commands. Engine is "tofu" or
+	// "terraform", by default the plan's. Args holds -var-file=FILE and -var=NAME=VALUE.
+	Engine, Chdir string
+	Args          []string
+	// MaxAge, if not zero, keeps an older snapshot from giving a pass.
+	MaxAge time.Duration
+	// Now is the time that the age is taken at, by default the present.
+	Now time.Time
+}
+
+const defaultParallelism = 10
+
+// Check judges plans that are applied at once. It changes neither argument, and
+// the same arguments always give the same report.
+func Check(plans []*plan.Plan, snapshot *cloud.Snapshot, options Options) (*report.Report, error) {
+	if options.Parallelism < 0 {
+		return nil, fmt.Errorf("parallelism must be at least 1, not %d", options.Parallelism)
+	}
+	options.Parallelism = cmp.Or(options.Parallelism, defaultParallelism)
+	snapshot = cmp.Or(snapshot, &cloud.Snapshot{})
+	check := judge(plans, snapshot, false, model.Phase{Parallelism: options.Parallelism})
+	result := newReport(check)
+	checkAge(result, snapshot, options)
+	result.Suggestions, result.Advice = advise(check, options)
+	conclude(result)
+	redact(result, plans)
+	return result, nil
+}
+
+func judge(plans []*plan.Plan, snapshot *cloud.Snapshot, brief bool, phases ...model.Phase) *model.Check {
+	check := &model.Check{Apply: model.NewApply(plans, phases...), Snapshot: snapshot, Brief: brief}
+	for _, p := range plans {
+		for _, gap := range p.Gaps {
+			if gap.Address.Type == "" || slices.ContainsFunc(clouds, func(kind model.Cloud) bool { return kind.Judges(gap.Address.Type) }) {
+				check.Unchecked(model.PlanIncomplete, gap.Reason, gap.Cure)
+			}
+		}
+	}
+	for _, kind := range clouds {
+		kind.Check(check)
+	}
+	return check
+}
+
+func checkAge(result *report.Report, snapshot *cloud.Snapshot, options Options) {
+	if len(result.Targets) == 0 {
+		return
+	}
+	result.TakenAt = snapshot.TakenAt
+	if age := cmp.Or(options.Now, time.Now()).Sub(snapshot.TakenAt); options.MaxAge > 0 && age > options.MaxAge {
+		result.Unchecked = append(result.Unchecked, report.Unchecked{
+			Rule: model.StaleSnapshot, Cure: "take a new snapshot",
+			Reason: fmt.Sprintf("the snapshot is %s old, and --max-age is %s", age.Round(time.Second), options.MaxAge),
+		})
+	}
+}

@@ -1,0 +1,52 @@
+package preflight
+
+import (
+	"context"
+	"reflect"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/plan"
+	"github.com/tffit/tffit/preflight/internal/model"
+)
+
+// Needs returns what checking the plans will look at, given what is known so
+// far, which may be nil. With no plans it asks for the default target's capacity.
+func Needs(plans []*plan.Plan, known *cloud.Snapshot) cloud.Query {
+	if known == nil {
+		known = &cloud.Snapshot{}
+	}
+	var query cloud.Query
+	apply := model.NewApply(plans, model.Phase{})
+	for _, kind := range clouds {
+		kind.Needs(apply, known, &query)
+	}
+	return query
+}
+
+// One answer can raise the next question, but never many times over.
+const mostRounds = 6
+
+// Gather reads what checking the plans needs. It asks nothing of a cloud that
+// they do not use.
+func Gather(ctx context.Context, plans []*plan.Plan, sources ...cloud.Source) (*cloud.Snapshot, error) {
+	snapshot := &cloud.Snapshot{TakenAt: time.Now().UTC().Truncate(time.Second)}
+	var asked cloud.Query
+	for range mostRounds {
+		query := Needs(plans, snapshot)
+		if reflect.DeepEqual(query, asked) {
+			break
+		}
+		group, ctx := errgroup.WithContext(ctx)
+		for _, source := range sources {
+			group.Go(func() error { return source.Read(ctx, query, snapshot) })
+		}
+		if err := group.Wait(); err != nil {
+			return nil, err
+		}
+		asked = query
+	}
+	return snapshot, nil
+}

@@ -1,0 +1,59 @@
+package model
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/agext/levenshtein"
+)
+
+// Count writes "1 server" or "3 servers".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Amount writes a figure with its unit, in a larger unit where that is exact.
+func Amount(n int64, unit string) string {
+	switch {
+	case unit == "bytes" && n%(1<<20) == 0:
+		return Amount(n>>20, "MiB")
+	case unit == "MiB" && n%1024 == 0:
+		return Amount(n/1024, "GiB")
+	case unit == "":
+		return strconv.FormatInt(n, 10)
+	}
+	return strconv.FormatInt(n, 10) + " " + unit
+}
+
+// List joins up to five names, and counts the rest.
+func List(names []string) string {
+	const most = 5
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+// Nearest returns the name that a misspelt one most likely meant, or "".
+func Nearest(wrong string, names []string) string {
+	best, least := "", max(2, len(wrong)/4)+1
+	for _, name := range names {
+		if distance := levenshtein.Distance(strings.ToLower(wrong), strings.ToLower(name), nil); distance < least {
+			best, least = name, distance
+		}
+	}
+	return best
+}
+
+// ShellWord quotes a word for a POSIX shell, if it needs that.
+func ShellWord(word string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=./:,@"
+	if word != "" && strings.Trim(word, plain) == "" {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
