@@ -148,7 +148,7 @@ func (l *linker) unknownFrom(expression *tfjson.Expression, in scope) *unknown {
 	if len(links) == 1 && opaque {
 		links = []Link{{Address: links[0].Address, Guessed: true}}
 	}
-	return &unknown{links: links}
+	return &unknown{origin: configured, links: links}
 }
 
 // follow returns the instances that an expression may take its value from, and
