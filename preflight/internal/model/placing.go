@@ -100,8 +100,8 @@ func (p *Placing) explain(s fit.Shortage) []string {
 			}
 		}
 		if need > 0 && free/need > int64(s.Room) {
-			lines = append(lines, fmt.Sprintf("The %ss have %s of %s free, but in pieces too small for this %s.",
-				p.Place, Amount(free, p.Units[class]), class, p.Thing))
+			lines = append(lines, fmt.Sprintf("The %ss have %s free, but in pieces too small for this %s.",
+				p.Place, cmp.Or(p.withUnit(free, class), fmt.Sprintf("%d %s", free, class)), p.Thing))
 		}
 	}
 	var reasons []string
@@ -120,6 +120,13 @@ func (p *Placing) explain(s fit.Shortage) []string {
 		return append(lines, fmt.Sprintf("There is no %s at all.", p.Place))
 	}
 	return append(lines, fmt.Sprintf("%s: %s.", Count(len(p.Bins), p.Place), strings.Join(reasons, ", ")))
+}
+
+func (p *Placing) withUnit(amount int64, class string) string {
+	if p.Units[class] == "" {
+		return ""
+	}
+	return Amount(amount, p.Units[class])
 }
 
 // Cap starts the class of a stock that stands for a rule. The rest of the class

@@ -27,9 +27,14 @@ func (t *target) readAttachments() {
 		case !instance.Action.Creates():
 		case instance.Is(attachType):
 			id := after.Get("instance_id")
+			// Which server it is matters only under these settings.
+			maker, _ := instance.Linked(id, serverType)
+			if !t.settings.crossZoneAttach() || t.settings.number("compute.max_disk_devices_to_attach", -1) >= 0 {
+				maker = t.check.Follow(instance, id, serverType)
+			}
 			t.attach(&attachment{
 				instance: instance, multiattach: after.Get("multiattach").True() || after.Get("multiattach").Pending(),
-				server: t.serverOf[t.check.Follow(instance, id, serverType)], serverID: id.Text(),
+				server: t.serverOf[maker], serverID: id.Text(),
 			}, after.Get("volume_id"), "volume_id")
 		case instance.Is(outsideAttachType...):
 			t.attach(&attachment{instance: instance, multiattach: true}, after.Get("volume_id"), "volume_id")

@@ -69,7 +69,7 @@ func askFor(q *cloud.OpenStackQuery, instance *model.Instance, known *cloud.Open
 		q.VolumeZones = q.VolumeZones || !after.Get("availability_zone").Unset()
 		q.VolumeSnapshots = q.VolumeSnapshots || instance.Action == plan.Replace
 	case instance.Is(attachType), instance.Is(outsideAttachType...):
-		q.Volumes, q.VolumeTypes = true, true
+		q.Volumes, q.VolumeTypes, q.VolumeQuotas = true, true, true
 		q.Servers = q.Servers || after.Get("instance_id").Text() != ""
 		if known != nil && !settings(known.NovaConf).crossZoneAttach() {
 			q.ComputeZones, q.VolumeZones = true, true
@@ -88,6 +88,8 @@ func askFor(q *cloud.OpenStackQuery, instance *model.Instance, known *cloud.Open
 func askForServer(q *cloud.OpenStackQuery, instance *model.Instance, known *cloud.OpenStack) {
 	after := instance.After
 	q.Flavors, q.Hosts, q.ComputeQuotas, q.Servers = true, true, true, true
+	// The zones let a source tell a list of hosts that policy has emptied.
+	q.ComputeZones = true
 	q.ServerGroups = q.ServerGroups || instance.Action == plan.Update || !after.Get("scheduler_hints").First().Get("group").Unset()
 	var environment map[string]string
 	if known != nil {
@@ -103,7 +105,6 @@ func askForServer(q *cloud.OpenStackQuery, instance *model.Instance, known *clou
 		return
 	}
 	q.KeyPairs = q.KeyPairs || after.Get("key_pair").Text() != ""
-	q.ComputeZones = q.ComputeZones || !requestedZone(after).Unset()
 	if after.Get("network_mode").Text() != "none" {
 		askForPort(q)
 	}
@@ -111,7 +112,7 @@ func askForServer(q *cloud.OpenStackQuery, instance *model.Instance, known *clou
 		switch source := device.Get("source_type").Text(); {
 		case device.Get("destination_type").Text() != "volume" && source != "volume":
 		case source == "volume":
-			q.Volumes, q.VolumeTypes = true, true
+			q.Volumes, q.VolumeTypes, q.VolumeQuotas = true, true, true
 		case source == "image":
 			askForVolume(q, device.Get("uuid"), plan.Value{})
 		default:

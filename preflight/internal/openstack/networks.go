@@ -65,10 +65,12 @@ func (t *target) findNetwork(instance *model.Instance, wanted name) *network {
 			matches = append(matches, n)
 		}
 	}
-	switch len(matches) {
-	case 1:
+	switch {
+	case len(matches) == 1:
 		return t.networkOf(matches[0], nil)
-	case 0:
+	case len(matches) == 0 && t.Admin:
+		t.missingOrForeign(instance, "network", wanted.text())
+	case len(matches) == 0:
 		t.missing(instance, "network", networkType, wanted.text(), "Could not find any matching network for name "+wanted.text(),
 			names(t.Networks.Data, func(n cloud.Network) string { return n.Name }))
 	default:

@@ -89,6 +89,9 @@ func placeServers(c *model.Check, reader *target, site []*target, servers []*ser
 			c.Unchecked(model.NoValidHost, "the hosts may be short, but "+strings.Join(doubts, ", and "), cure, about...)
 		}
 	}
+	if finding == nil {
+		sc.checkProviderRace()
+	}
 	if !result.Proved && len(sc.Shapes) > 1 {
 		reader.assumeDefault("the weighers spread servers over the hosts")
 	}
