@@ -64,6 +64,14 @@ func (s *Snapshot) FindOpenStack(selector OpenStackSelector) *OpenStack {
 
 func (o *OpenStack) couldBe(s OpenStackSelector) bool {
 	agrees := func(wanted, have string) bool { return wanted == "" || wanted == have }
+	// Existing resources name the region that new ones leave to the provider.
+	sameProvider := slices.ContainsFunc(o.Selectors, func(saved OpenStackSelector) bool {
+		saved.Region = s.Region
+		return saved == s
+	})
+	if sameProvider && s.Region == o.Region {
+		return true
+	}
 	sameLogin := s.AuthURL == "" && s.Alias == "" || slices.ContainsFunc(o.Selectors, func(saved OpenStackSelector) bool {
 		return saved.AuthURL == s.AuthURL && saved.Alias == s.Alias
 	})

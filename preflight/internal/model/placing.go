@@ -93,13 +93,13 @@ func (p *Placing) explain(s fit.Shortage) []string {
 	}
 	lines := []string{room + "."}
 	if class := scarcest(s.Rows); s.Room < s.Wanted && class != "" {
-		var free, need int64
+		var free, need, fits int64
 		for _, row := range s.Rows {
-			if supply, ok := supplyOf(row, class); ok && !supply.Shared {
-				free, need = free+supply.Free, supply.Need
+			if supply, ok := supplyOf(row, class); ok && !supply.Shared && row.LimitedBy == class {
+				free, need, fits = free+supply.Free, supply.Need, fits+int64(row.Fits)
 			}
 		}
-		if need > 0 && free/need > int64(s.Room) {
+		if need > 0 && free/need > fits {
 			lines = append(lines, fmt.Sprintf("The %ss have %s free, but in pieces too small for this %s.",
 				p.Place, cmp.Or(p.withUnit(free, class), fmt.Sprintf("%d %s", free, class)), p.Thing))
 		}
@@ -119,7 +119,7 @@ func (p *Placing) explain(s fit.Shortage) []string {
 	if len(reasons) == 0 {
 		return append(lines, fmt.Sprintf("There is no %s at all.", p.Place))
 	}
-	return append(lines, fmt.Sprintf("%s: %s.", Count(len(p.Bins), p.Place), strings.Join(reasons, ", ")))
+	return append(lines, fmt.Sprintf("The first to fail meets %s: %s.", Count(len(p.Bins), p.Place), strings.Join(reasons, ", ")))
 }
 
 func (p *Placing) withUnit(amount int64, class string) string {

@@ -28,13 +28,13 @@ type group struct {
 func (t *target) findGroup(s *server) *group {
 	hints := s.After.Get("scheduler_hints")
 	wanted := hints.First().Get("group")
-	if wanted.Unset() {
+	if wanted.Unset() && hints.Known() {
 		return nil
 	}
 	if maker := t.check.Follow(s.Instance, wanted, groupType); maker != nil {
 		return t.plannedGroup(s, maker)
 	}
-	if wanted.Pending() {
+	if !wanted.Known() {
 		t.check.Unchecked(model.NoValidHost, fmt.Sprintf("which server group %s joins cannot be told", s.Address.Resource()),
 			"give the HCL with --config-dir, or create the group first with -target", s.Instance)
 		return nil

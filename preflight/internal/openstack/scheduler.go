@@ -90,7 +90,7 @@ func (sc *scheduler) addServers(servers []*server) {
 		sc.Add(s.Instance, item)
 	}
 	for _, s := range servers {
-		if s.resized || s.Action.Destroys() {
+		if s.resized || s.Action.Destroys() || shelves(s.Instance) {
 			sc.addRelease(s)
 		}
 	}
@@ -216,12 +216,12 @@ func (sc *scheduler) seatsOf(g *group) []int {
 	return seats
 }
 
-// addRelease gives back a destroyed server's room, or a resized one's old room.
+// addRelease gives back a destroyed or shelved server's room, or a resized one's old room.
 func (sc *scheduler) addRelease(s *server) {
 	if s.old != nil && s.old.HostID == "" && s.old.Host == "" {
 		return // It never got a host, or was shelved off it.
 	}
-	if !s.resized && sc.settings.number("DEFAULT.reclaim_instance_interval", 0) > 0 && !s.Before.Get("force_delete").True() {
+	if s.Action.Destroys() && sc.settings.number("DEFAULT.reclaim_instance_interval", 0) > 0 && !s.Before.Get("force_delete").True() {
 		return // A soft delete keeps the host until it is reclaimed.
 	}
 	bin, known := sc.binOf(s.old)
@@ -248,7 +248,7 @@ func (sc *scheduler) release(s *server, bin int, amounts map[int]int64) {
 		amounts[sc.places[bin]] = 1
 	}
 	release := fit.Release{Step: s.Free, Bin: bin, Amounts: amounts}
-	if s.resized {
+	if !s.Action.Destroys() {
 		release.Step = s.Take
 	}
 	sc.Releases = append(sc.Releases, release)

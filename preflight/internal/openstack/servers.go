@@ -39,6 +39,10 @@ func unshelves(i *model.Instance) bool {
 		i.After.Get("power_state").Text() != "shelved_offloaded"
 }
 
+func shelves(i *model.Instance) bool {
+	return i.Changed("power_state") && i.After.Get("power_state").Text() == "shelved_offloaded"
+}
+
 // bootsFromImage reports whether the provider sends the image argument at all.
 func bootsFromImage(attributes plan.Value) bool {
 	devices := attributes.Get("block_device").Items()
@@ -56,7 +60,7 @@ func requestedZone(attributes plan.Value) plan.Value {
 
 func (t *target) readServers() {
 	for _, instance := range t.instances {
-		if !instance.Is(serverType) || !takes(instance) && !instance.Action.Destroys() {
+		if !instance.Is(serverType) || !takes(instance) && !instance.Action.Destroys() && !shelves(instance) {
 			continue
 		}
 		s := &server{Instance: instance, target: t, old: t.serversByID[instance.Before.Get("id").Text()]}
@@ -66,7 +70,7 @@ func (t *target) readServers() {
 		}
 		if instance.Action.Creates() {
 			t.readNewServer(s)
-		} else if instance.Action == plan.Update {
+		} else if takes(instance) {
 			t.readChangedServer(s)
 		}
 	}
