@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 )
 
@@ -12,8 +13,11 @@ const formatVersion = "1"
 
 // A Snapshot is what was read from the clouds at one time. It holds no secret.
 type Snapshot struct {
-	TakenAt   time.Time    `json:"taken_at"`
-	OpenStack []*OpenStack `json:"openstack,omitempty"`
+	TakenAt    time.Time     `json:"taken_at"`
+	OpenStack  []*OpenStack  `json:"openstack,omitempty"`
+	AWS        []*AWS        `json:"aws,omitempty"`
+	GCE        []*GCE        `json:"gce,omitempty"`
+	Kubernetes []*Kubernetes `json:"kubernetes,omitempty"`
 }
 
 type snapshotFile struct {
@@ -43,10 +47,9 @@ func Decode(r io.Reader) (*Snapshot, error) {
 	case err != nil:
 		return nil, fmt.Errorf("the snapshot is damaged (%w); take it again with `tffit snapshot`", err)
 	}
-	for _, target := range file.OpenStack {
-		if target == nil {
-			return nil, errors.New("the snapshot is damaged (an empty target); take it again with `tffit snapshot`")
-		}
+	if slices.Contains(file.OpenStack, nil) || slices.Contains(file.AWS, nil) ||
+		slices.Contains(file.GCE, nil) || slices.Contains(file.Kubernetes, nil) {
+		return nil, errors.New("the snapshot is damaged (an empty target); take it again with `tffit snapshot`")
 	}
 	return file.Snapshot, nil
 }

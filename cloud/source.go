@@ -4,7 +4,10 @@ import "context"
 
 // A Query lists what to read. It may hold logins, so it is never stored.
 type Query struct {
-	OpenStack []OpenStackQuery
+	OpenStack  []OpenStackQuery
+	AWS        []AWSQuery
+	GCE        []GCEQuery
+	Kubernetes []KubernetesQuery
 }
 
 // A Source reads one kind of cloud, and never writes to it.

@@ -14,7 +14,9 @@ import (
 // These tests cover what the lab cannot show, on a cloud written by hand.
 
 func testHost(name string, cpus, gib int64) cloud.Host {
-	inventory := func(total int64) cloud.Inventory { return cloud.Inventory{Capacity: total, Total: total, MaxUnit: total} }
+	inventory := func(total int64) cloud.Inventory {
+		return cloud.Inventory{Capacity: total, Total: total, MaxUnit: total}
+	}
 	return cloud.Host{Name: name, Service: name, Providers: []cloud.Provider{{Name: name, Inventories: map[string]cloud.Inventory{
 		"VCPU": inventory(cpus), "MEMORY_MB": inventory(gib * 1024), "DISK_GB": inventory(1000),
 	}}}}

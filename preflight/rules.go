@@ -5,12 +5,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tffit/tffit/preflight/internal/aws"
+	"github.com/tffit/tffit/preflight/internal/gce"
+	"github.com/tffit/tffit/preflight/internal/kube"
 	"github.com/tffit/tffit/preflight/internal/model"
 	"github.com/tffit/tffit/preflight/internal/openstack"
 	"github.com/tffit/tffit/preflight/report"
 )
 
-var clouds = []model.Cloud{openstack.Cloud}
+// Kubernetes comes last, since it adds questions about disks to the others'.
+var clouds = []model.Cloud{openstack.Cloud, aws.Cloud, gce.Cloud, kube.Cloud}
 
 // generalRules hold on every cloud.
 var generalRules = []model.Rule{

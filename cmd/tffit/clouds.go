@@ -9,6 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/aws"
+	"github.com/tffit/tffit/cloud/gce"
+	"github.com/tffit/tffit/cloud/kube"
 	"github.com/tffit/tffit/cloud/openstack"
 	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight"
@@ -30,6 +33,9 @@ func (f *cloudFlags) addTo(command *cobra.Command) {
 func (f *cloudFlags) sources(novaConf map[string]string, progress func(string)) []cloud.Source {
 	return []cloud.Source{
 		&openstack.Source{Cloud: f.osCloud, AdminCloud: f.osAdminCloud, NovaConf: novaConf, Progress: progress},
+		&aws.Source{Progress: progress},
+		&gce.Source{Progress: progress},
+		&kube.Source{Progress: progress},
 	}
 }
 
