@@ -22,34 +22,68 @@ type adviser struct {
 
 func advise(check *model.Check, options Options) (suggestions []report.Suggestion, advice []string) {
 	a := &adviser{check: check, options: options}
-	for _, finding := range check.Findings {
-		if finding.Severity != report.SeverityNote {
-			a.problems = append(a.problems, finding)
-		}
-	}
+	a.problems = a.counting(check)
 	suggestions, advice = []report.Suggestion{}, []string{}
 	if len(a.problems) == 0 {
 		return suggestions, advice
 	}
-	suggestions = append(suggestions, a.smallerCounts()...)
-	// What destroys nothing comes first.
+	// A batch gives up nothing, a smaller count is in the user's hands, and a
+	// remedy takes an edit or an operator.
+	batch, whyNot := a.batch()
+	if batch != nil {
+		suggestions = append(suggestions, *batch)
+	} else if whyNot != "" {
+		advice = append(advice, "Batching will not help: "+whyNot+".")
+	}
+	suggestions = slices.Concat(suggestions, a.smallerCounts(), a.remedies())
+	for i := range suggestions {
+		disarm(&suggestions[i])
+	}
 	slices.SortStableFunc(suggestions, func(a, b report.Suggestion) int { return min(len(a.Destroys), 1) - min(len(b.Destroys), 1) })
-	return suggestions, advice
+	if len(suggestions) > 0 && len(check.Gaps) > 0 {
+		advice = append(advice, "The suggestions hold for what was checked; what was not may still stand in their way.")
+	}
+	return append([]report.Suggestion{}, suggestions...), advice
 }
 
-// fits reports whether changed plans have no finding, and no gap of a kind that
-// the original check did not have too.
-func (a *adviser) fits(plans []*plan.Plan, snapshot *cloud.Snapshot, phases ...model.Phase) bool {
+// disarm leaves nothing to paste in a suggestion that destroys something.
+func disarm(suggestion *report.Suggestion) {
+	suggestion.Destroys = append([]string{}, suggestion.Destroys...)
+	if len(suggestion.Destroys) == 0 {
+		return
+	}
+	suggestion.Command = ""
+	for i := range suggestion.Steps {
+		suggestion.Steps[i].Command = ""
+	}
+}
+
+func (a *adviser) counting(check *model.Check) []*model.Finding {
+	return slices.DeleteFunc(slices.Clone(check.Findings), func(f *model.Finding) bool {
+		return f.Severity == report.SeverityNote || f.Accepted
+	})
+}
+
+func (a *adviser) caused(cause model.Cause) bool {
+	return slices.ContainsFunc(a.problems, func(f *model.Finding) bool { return f.Cause == cause })
+}
+
+// recheck returns the problems of changed plans, and whether they have none and
+// no gap that the original check did not have too.
+func (a *adviser) recheck(plans []*plan.Plan, snapshot *cloud.Snapshot, phases ...model.Phase) (problems []*model.Finding, fits bool) {
 	if len(phases) == 0 {
 		phases = []model.Phase{{Parallelism: a.options.Parallelism}}
 	}
 	changed := judge(plans, snapshot, true, phases...)
-	for _, gap := range changed.Gaps {
-		if !slices.ContainsFunc(a.check.Gaps, func(known *model.Gap) bool { return known.Reason == gap.Reason }) {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(changed.Findings, func(f *model.Finding) bool { return f.Severity != report.SeverityNote })
+	problems = a.counting(changed)
+	return problems, len(problems) == 0 && !slices.ContainsFunc(changed.Gaps, func(gap *model.Gap) bool {
+		return !slices.ContainsFunc(a.check.Gaps, func(known *model.Gap) bool { return known.Reason == gap.Reason })
+	})
+}
+
+func (a *adviser) fits(plans []*plan.Plan, snapshot *cloud.Snapshot, phases ...model.Phase) bool {
+	_, fits := a.recheck(plans, snapshot, phases...)
+	return fits
 }
 
 // command writes the user's apply with further arguments. A -var that they set

@@ -148,7 +148,7 @@ func grouped(instances []*model.Instance) []string {
 }
 
 // conclude sets the verdict and its headline.
-func conclude(result *report.Report) {
+func conclude(result *report.Report, plans []*plan.Plan) {
 	result.Verdict = result.Decide()
 	counting := slices.DeleteFunc(slices.Clone(result.Findings), func(f report.Finding) bool {
 		return f.Accepted || f.Severity == report.SeverityNote
@@ -164,6 +164,9 @@ func conclude(result *report.Report) {
 		result.Summary = "the plan takes nothing that tffit judges"
 	default:
 		result.Summary = fmt.Sprintf("the plan fits (%s judged)", model.Count(len(result.Demand), "resource"))
+	}
+	if slices.ContainsFunc(plans, func(p *plan.Plan) bool { return p.StateUnknown }) {
+		result.Summary += "; without a state, everything is taken as new"
 	}
 }
 

@@ -40,7 +40,7 @@ func Check(plans []*plan.Plan, snapshot *cloud.Snapshot, options Options) (*repo
 	result := newReport(check)
 	checkAge(result, snapshot, options)
 	result.Suggestions, result.Advice = advise(check, options)
-	conclude(result)
+	conclude(result, plans)
 	redact(result, plans)
 	return result, nil
 }

@@ -104,6 +104,16 @@ func Survey(problem *Problem, shape int) (room int, rows []Row) {
 	return int(min(b.room(shape, b.now), plenty)), rows
 }
 
+// Rooms returns how many of each shape would fit alone, after all releases.
+func Rooms(problem *Problem) []int64 {
+	b := newBounds(problem)
+	rooms := make([]int64, len(b.Shapes))
+	for shape := range rooms {
+		rooms[shape] = b.room(shape, b.best)
+	}
+	return rooms
+}
+
 func (b *bounds) row(bin int, offer Offer, free []int64) Row {
 	row := Row{Bin: bin, Fits: int(offer.slots(free)), Refusal: offer.Refusal}
 	if offer.Refusal != "" {

@@ -35,6 +35,10 @@ type Finding struct {
 	Cause Cause
 	// Remedies are changes that may cure it. Each is proved before it is shown.
 	Remedies []Remedy
+	// MoreRemedies, if not nil, adds those that are costly to work out.
+	MoreRemedies func() []Remedy
+	// Tiers holds the competing instances by shape, those with least room first.
+	Tiers [][]*Instance
 }
 
 // A Stage is when a failure strikes. What fails early never meets a later one.

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -74,6 +75,9 @@ func (c *Check) Place(p *Placing) (*Finding, fit.Result) {
 			finding.About = append(finding.About, owner)
 		}
 	}
+	if !c.Brief && finding.Cause == Order {
+		finding.Tiers = p.tiers()
+	}
 	const mostExplained = 3
 	for _, shortage := range result.Shortages[:min(len(result.Shortages), mostExplained)] {
 		finding.Evidence = append(finding.Evidence, p.explain(shortage)...)
@@ -83,6 +87,17 @@ func (c *Check) Place(p *Placing) (*Finding, fit.Result) {
 		finding.Places = p.Table(result.Shortages[0].Rows)
 	}
 	return finding, result
+}
+
+func (p *Placing) tiers() (tiers [][]*Instance) {
+	rooms, byRoom := fit.Rooms(&p.Problem), map[int64][]*Instance{}
+	for i, item := range p.Items {
+		byRoom[rooms[item.Shape]] = append(byRoom[rooms[item.Shape]], p.Owners[i])
+	}
+	for _, room := range slices.Sorted(maps.Keys(byRoom)) {
+		tiers = append(tiers, byRoom[room])
+	}
+	return tiers
 }
 
 func (p *Placing) explain(s fit.Shortage) []string {

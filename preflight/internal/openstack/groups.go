@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight/internal/model"
 	"github.com/tffit/tffit/preflight/report"
 )
@@ -122,6 +123,9 @@ func (g *group) checkRace() {
 		finding.Evidence = []string{fmt.Sprintf("Members that are scheduled at once pick the same host and the same alternates. "+
 			"Each has %d attempts, so some can lose them all, however many hosts are free.", attempts)}
 		t.assumeDefault("max_attempts is 3")
+		if g.maker != nil && g.maker.Action == plan.Create {
+			finding.Remedies = []model.Remedy{g.softened()}
+		}
 	}
 	t.check.Report(finding)
 }

@@ -47,6 +47,9 @@ func checkHosts(c *model.Check, site []*target) {
 		c.Report(finding)
 	}
 	for _, t := range site {
+		if t.noteBurst(); !reader.Hosts.OK() {
+			t.noteRepeats()
+		}
 		for _, g := range t.groups {
 			// A race is beside the point for members that cannot all be placed.
 			if finding == nil || finding.Severity != report.SeverityFail ||
@@ -91,6 +94,8 @@ func placeServers(c *model.Check, reader *target, site []*target, servers []*ser
 	}
 	if finding == nil {
 		sc.checkProviderRace()
+	} else if len(result.Shortages) > 0 {
+		finding.MoreRemedies = func() []model.Remedy { return sc.remedies(reader, result.Shortages[0]) }
 	}
 	if !result.Proved && len(sc.Shapes) > 1 {
 		reader.assumeDefault("the weighers spread servers over the hosts")

@@ -82,10 +82,19 @@ func (t *target) judgeQuotas(s service, quotas map[string]cloud.Quota, claims le
 }
 
 func (t *target) judgeQuota(s service, name, title string, quota cloud.Quota, claims model.Claims) {
-	t.check.Limit(model.Limit{
+	finding, peak := t.check.Limit(model.Limit{
 		Rule: model.QuotaExceeded, Name: title, Unit: quotaUnit(name), Max: quota.Limit, Used: quota.Used, Claims: claims,
 		Error: fmt.Sprintf("Quota exceeded for %s (%s)", name, s.name),
 	})
+	if finding != nil {
+		t.exceed(finding, excess{s.name, name, quota.Limit, peak})
+	}
+}
+
+func (t *target) exceed(finding *model.Finding, e excess) {
+	if t.excesses = append(t.excesses, e); len(t.excesses) == 1 {
+		finding.MoreRemedies = t.quotaRemedies
+	}
 }
 
 func quotaUnit(name string) string {

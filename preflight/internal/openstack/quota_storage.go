@@ -34,7 +34,7 @@ func (t *target) checkStorageQuotas() {
 			t.check.Refuse(use.instance, model.Refusal{
 				Rule: model.QuotaExceeded, Summary: fmt.Sprintf("a volume of %d GiB is over the per_volume_gigabytes quota of %d", use.size, largest.Limit),
 				Error: fmt.Sprintf("VolumeSizeExceedsLimit: Requested volume size %dG is larger than maximum allowed limit %dG.", use.size, largest.Limit),
-				Fix:   "Split the volume, or have an operator raise the quota.",
+				Fix:   "Split the volume, or have an operator run: " + t.raiseCommand(excess{name: "per_volume_gigabytes", needed: use.size}),
 			})
 		}
 	}

@@ -19,6 +19,7 @@ type target struct {
 	planned   *planned
 	instances []*model.Instance
 
+	excesses      []excess
 	servers       []*server
 	serverOf      map[*model.Instance]*server
 	serversByID   map[string]*cloud.Server

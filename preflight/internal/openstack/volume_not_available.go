@@ -152,11 +152,6 @@ func setArgument(instance *model.Instance, argument string) *model.Remedy {
 			Kind: "set-argument", Resource: instance.Address.Resource().String(),
 			Summary: fmt.Sprintf("Set %s = true on %s", argument, instance.Address.Block()),
 		},
-		Edit: func(change *plan.Change) plan.Value {
-			if change.Block != instance.Block {
-				return change.After
-			}
-			return change.After.With(argument, plan.ValueOf(true))
-		},
+		Edit: editing(instance.Block, map[string]any{argument: true}),
 	}
 }
