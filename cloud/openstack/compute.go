@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"net/url"
 	"slices"
 	"strconv"
 
@@ -89,7 +90,29 @@ func (p *pass) readServers(ctx context.Context) ([]cloud.Server, error) {
 	if slices.ContainsFunc(listed, func(s server) bool { return s.Flavor == nil }) {
 		return nil, failed("nova cannot reach the cell of some servers")
 	}
+	p.addFaults(ctx, listed)
 	return convertAll(listed, server.convert, func(s cloud.Server) string { return s.ID }), nil
+}
+
+// Each costs a request, and a few faults tell the story of all.
+const mostFaultsFetched = 32
+
+// addFaults asks for the servers in ERROR that are listed without a fault. Nova
+// can leave it out for those that never reached a cell. It stays empty on failure.
+func (p *pass) addFaults(ctx context.Context, listed []server) {
+	var waits []func() (server, error)
+	for i, s := range listed {
+		if s.Status == "ERROR" && s.Fault.Message == "" && len(waits) < mostFaultsFetched {
+			waits = append(waits, start(func() (server, error) {
+				shown, err := get[server](ctx, p.own.nova, call{path: "servers/" + url.PathEscape(s.ID), key: "server", versions: serverList.versions})
+				listed[i].Fault = shown.Fault
+				return shown, err
+			}))
+		}
+	}
+	for _, wait := range waits {
+		_, _ = wait()
+	}
 }
 
 // locateServers adds the hosts that only the second identity sees. If that

@@ -166,3 +166,11 @@ func TestACloudWithoutCinderOrPlacement(t *testing.T) {
 	equal(t, "unread", unreadSections(target), map[string]cloud.Status{"volumes": cloud.Absent, "pools": cloud.Absent})
 	equal(t, "from statistics", target.Hosts.Data.FromStatistics, true)
 }
+
+func TestAFaultThatTheListOmitsIsFetched(t *testing.T) {
+	server := lab(t)
+	server.Answer("servers/detail", http.StatusOK, `{"servers": [{"id": "lost", "status": "ERROR", "flavor": {}}]}`)
+	server.Answer("servers/lost", http.StatusOK, `{"server": {"fault": {"message": "No valid host was found.", "created": "then"}}}`)
+	servers := read(t, memberAndAdmin(), cloud.OpenStackQuery{Servers: true}).Servers.Data
+	equal(t, "fault", servers[0].Fault, "No valid host was found.")
+}
