@@ -18,11 +18,20 @@ type adviser struct {
 	options Options
 	// problems are the findings that count.
 	problems []*model.Finding
+	// known are the gaps of the user's own plans.
+	known []*model.Gap
+	// variables are the -var arguments that lead to the plans of check.
+	variables []string
+}
+
+func newAdviser(check *model.Check, options Options) *adviser {
+	a := &adviser{check: check, options: options, known: check.Gaps}
+	a.problems = a.counting(check)
+	return a
 }
 
 func advise(check *model.Check, options Options) (suggestions []report.Suggestion, advice []string) {
-	a := &adviser{check: check, options: options}
-	a.problems = a.counting(check)
+	a := newAdviser(check, options)
 	suggestions, advice = []report.Suggestion{}, []string{}
 	if len(a.problems) == 0 {
 		return suggestions, advice
@@ -77,7 +86,7 @@ func (a *adviser) recheck(plans []*plan.Plan, snapshot *cloud.Snapshot, phases .
 	changed := judge(plans, snapshot, true, phases...)
 	problems = a.counting(changed)
 	return problems, len(problems) == 0 && !slices.ContainsFunc(changed.Gaps, func(gap *model.Gap) bool {
-		return !slices.ContainsFunc(a.check.Gaps, func(known *model.Gap) bool { return known.Reason == gap.Reason })
+		return !slices.ContainsFunc(a.known, func(known *model.Gap) bool { return known.Reason == gap.Reason })
 	})
 }
 

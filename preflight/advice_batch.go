@@ -20,7 +20,7 @@ type strategy struct {
 // batch returns the fewest steps that cure the problems, or else says why none do.
 func (a *adviser) batch() (suggestion *report.Suggestion, whyNot string) {
 	switch {
-	case a.caused(model.Mistake):
+	case len(a.problems) == 0 || a.caused(model.Mistake):
 		return nil, ""
 	case a.caused(model.Shortage):
 		return nil, "there is too little at the end of the apply, in whatever order it runs"
@@ -113,6 +113,7 @@ func (a *adviser) tryStrategy(t *targeting, s strategy) *report.Suggestion {
 }
 
 func (a *adviser) step(p *plan.Plan, targets []string, parallelism int, more ...string) report.Step {
+	more = slices.Concat(a.variables, more)
 	for _, target := range targets {
 		more = append(more, "-target="+target)
 	}

@@ -18,26 +18,34 @@ type reduction struct {
 	// vars has every variable that is lowered, the knob's included.
 	vars    map[string]int
 	dropped []plan.Address
-	// serial means that it fits only at -parallelism=1.
-	serial bool
+	// batch, if not nil, is how the smaller plan must be applied.
+	batch *report.Suggestion
 }
 
 // smallerCounts offers each count that cures the problems alone, least loss
 // first, or else several lowered together.
 func (a *adviser) smallerCounts() (suggestions []report.Suggestion) {
-	// Where nothing is short, asking for less is no advice if a batch would do.
+	// A race alone is cured by slowing down, and a mistake by no count.
 	if a.caused(model.Mistake) || !a.caused(model.Shortage) && !a.caused(model.Order) {
 		return nil
 	}
 	var reductions []reduction
 	knobs := a.knobs()
 	for _, k := range knobs {
-		if r := a.largestFitting(k); r.value > 0 {
+		if r := a.largestFitting(k, model.Race); r.value > 0 {
 			reductions = append(reductions, r)
 		}
 	}
 	if len(reductions) == 0 {
 		reductions = a.lowerTogether(knobs)
+	}
+	for _, k := range knobs {
+		if len(reductions) > 0 {
+			break
+		}
+		if r := a.largestFitting(k, model.Race, model.Order); r.value > 0 {
+			reductions = append(reductions, r)
+		}
 	}
 	slices.SortStableFunc(reductions, func(a, b reduction) int { return len(a.dropped) - len(b.dropped) })
 	for _, r := range reductions {
@@ -46,9 +54,9 @@ func (a *adviser) smallerCounts() (suggestions []report.Suggestion) {
 	return suggestions
 }
 
-// try reports whether the plan fits at a value, if need be one at a time: a race
-// is no reason to give up servers.
-func (a *adviser) try(k knob, value int) (r reduction, fits bool) {
+// try reports whether the plan fits at a value, in steps if only problems of
+// these causes remain: a race is no reason to give up servers.
+func (a *adviser) try(k knob, value int, batched ...model.Cause) (r reduction, fits bool) {
 	dropped, known := k.dropped(value)
 	if !known {
 		return r, false
@@ -59,15 +67,18 @@ func (a *adviser) try(k knob, value int) (r reduction, fits bool) {
 	}
 	plans := without(a.check.Plans, k.example.Plan, dropped)
 	problems, fits := a.recheck(plans, a.check.Snapshot)
-	if len(problems) > 0 && !slices.ContainsFunc(problems, func(f *model.Finding) bool { return f.Cause != model.Race }) {
-		r.serial, fits = true, a.fits(plans, a.check.Snapshot, model.Phase{Parallelism: 1})
+	if len(problems) > 0 && !slices.ContainsFunc(problems, func(f *model.Finding) bool { return !slices.Contains(batched, f.Cause) }) {
+		smaller := newAdviser(judge(plans, a.check.Snapshot, false, model.Phase{Parallelism: a.options.Parallelism}), a.options)
+		smaller.known, smaller.variables = a.known, r.arguments()
+		r.batch, _ = smaller.batch()
+		fits = r.batch != nil
 	}
 	return r, fits
 }
 
 // largestFitting gives value 0 if no count above that fits. Replayed verdicts are
 // not quite monotone, but the value returned is always one that was checked.
-func (a *adviser) largestFitting(k knob) (best reduction) {
+func (a *adviser) largestFitting(k knob, batched ...model.Cause) (best reduction) {
 	// Mostly the answer is the count less the failures, so the search starts there.
 	guess := k.now
 	for _, finding := range a.problems {
@@ -79,7 +90,7 @@ func (a *adviser) largestFitting(k knob) (best reduction) {
 		if value <= best.value || value >= tooMany {
 			value = (best.value + tooMany) / 2
 		}
-		if r, fits := a.try(k, value); fits {
+		if r, fits := a.try(k, value, batched...); fits {
 			best, guess = r, value+stride
 		} else {
 			tooMany, guess = value, max(value-stride, 1)
@@ -123,7 +134,7 @@ func (a *adviser) lowerTogether(knobs []knob) []reduction {
 func (a *adviser) suggestCount(r reduction) report.Suggestion {
 	resource := r.example.Address.Resource()
 	suggestion := report.Suggestion{Kind: "reduce-count", Resource: resource.String(), Vars: r.vars, Source: sourceOf(r.example)}
-	count, healthy := 0, false
+	count, healthy, keepsTainted := 0, false, false
 	gone := map[plan.Address]bool{}
 	for _, address := range r.dropped {
 		gone[address] = true
@@ -132,7 +143,7 @@ func (a *adviser) suggestCount(r reduction) report.Suggestion {
 		switch {
 		case change.Action == plan.Delete || change.Action == plan.Forget || change.Address.Data:
 		case !gone[change.Address] && change.Address.Resource() == resource:
-			count++
+			count, keepsTainted = count+1, keepsTainted || change.Tainted
 		case gone[change.Address] && change.Action != plan.Create:
 			suggestion.Destroys, healthy = append(suggestion.Destroys, change.Address.String()), healthy || !change.Tainted
 		}
@@ -140,6 +151,9 @@ func (a *adviser) suggestCount(r reduction) report.Suggestion {
 	suggestion.Count = &count
 	if len(suggestion.Destroys) > 0 && !healthy {
 		suggestion.Detail = append(suggestion.Detail, "All that it destroys is tainted, so the plan would destroy it anyway.")
+	} else if healthy && keepsTainted {
+		suggestion.Detail = append(suggestion.Detail, "A lower count removes the last instances, not the failed ones. To keep the healthy ones, "+
+			"first give them and what is paired with them the low indexes with `state mv`, and check again.")
 	}
 	switch {
 	case r.vars != nil:
@@ -151,11 +165,18 @@ func (a *adviser) suggestCount(r reduction) report.Suggestion {
 	default:
 		suggestion.Kind, suggestion.Summary = "edit-count", fmt.Sprintf("Lower the count of %s from %d to %d", resource, r.now, r.value)
 	}
-	if r.serial {
-		suggestion.Summary += ", and create one resource at a time"
-		suggestion.Detail = append(suggestion.Detail, "Without -parallelism=1, those that remain would race.")
+	if r.batch != nil {
+		suggestion.Summary += ", and " + strings.ToLower(r.batch.Summary[:1]) + r.batch.Summary[1:]
+		suggestion.Steps = r.batch.Steps
 	}
 	return suggestion
+}
+
+func (r reduction) arguments() (arguments []string) {
+	for _, name := range slices.Sorted(maps.Keys(r.vars)) {
+		arguments = append(arguments, "-var", fmt.Sprintf("%s=%d", name, r.vars[name]))
+	}
+	return arguments
 }
 
 func (r reduction) keys() (keys []string) {
@@ -169,20 +190,17 @@ func (r reduction) keys() (keys []string) {
 
 func (a *adviser) suggestVariables(suggestion *report.Suggestion, r reduction) {
 	p := r.example.Plan
-	var changes, arguments []string
+	var changes []string
 	for _, name := range slices.Sorted(maps.Keys(r.vars)) {
 		changes = append(changes, fmt.Sprintf("%s from %d to %d", name, p.Counts[name], r.vars[name]))
-		arguments = append(arguments, "-var", fmt.Sprintf("%s=%d", name, r.vars[name]))
 	}
 	suggestion.Summary = "Lower " + strings.Join(changes, " and ")
 	suggestion.Detail = append(suggestion.Detail, "Unless you change it where it is set, the next plain apply returns to the old count.")
-	step := a.step(p, nil, a.options.Parallelism, arguments...)
-	if r.serial {
+	if r.batch != nil {
 		// A kind of its own, since the variables alone would not do.
-		step = a.step(p, nil, 1, arguments...)
-		suggestion.Kind, suggestion.Steps = "reduce-count-in-steps", []report.Step{step}
+		suggestion.Kind = "reduce-count-in-steps"
 	} else {
-		suggestion.Command = step.Command
+		suggestion.Command = a.step(p, nil, a.options.Parallelism, r.arguments()...).Command
 	}
 	if r.example.StateInDoubt() {
 		suggestion.Destroys = append(suggestion.Destroys, "whatever exists beyond that count, since the state was not read")

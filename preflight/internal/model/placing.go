@@ -151,15 +151,13 @@ const Cap = "cap:"
 func (p *Placing) explainOrder(result fit.Result) []string {
 	switch {
 	case result.Outcome == fit.Race && len(p.Releases) > 0:
-		return []string{fmt.Sprintf("%d of %d orders tried end short: the creates race each other, and the destroys that make room.",
-			result.Failed, result.Tried)}
+		return []string{"The creates race each other, and the destroys that make room."}
 	case result.Outcome == fit.Race:
-		return []string{fmt.Sprintf("%d of %d orders tried end short: the %ss that arrive first decide what room is left.",
-			result.Failed, result.Tried, p.Thing)}
+		return []string{fmt.Sprintf("The %ss that arrive first decide what room is left.", p.Thing)}
 	case !result.Lacking && len(p.Releases) > 0:
 		return []string{"The room that the plan frees comes too late."}
 	case !result.Proved:
-		return []string{fmt.Sprintf("All %d orders tried end short, given where the scheduler puts each %s.", result.Tried, p.Thing)}
+		return []string{fmt.Sprintf("An ideal packing might hold them, but the scheduler places each %s by itself.", p.Thing)}
 	case result.FailingMax > result.Failing:
 		return []string{fmt.Sprintf("In an unlucky order, as many as %d find no %s.", result.FailingMax, p.Place)}
 	}
