@@ -1,12 +1,10 @@
 package openstack
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/tffit/tffit/preflight/internal/model"
-	"github.com/tffit/tffit/preflight/internal/quota"
 	"github.com/tffit/tffit/preflight/report"
 )
 
@@ -106,56 +104,28 @@ func (t *target) checkExclusive(v *volume, wanted []*attachment, present []holde
 	if len(wanted)+len(present) <= 1 {
 		return
 	}
-	limit := quota.Limit{Max: 1, Used: int64(len(present))}
-	var about []*model.Instance
+	holding := model.Holding{
+		Label: v.label, Max: 1, Error: "Invalid volume: volume is already attached to instances",
+		Fix: `Give each server its own volume, or use a type with multiattach="<is> True".`,
+	}
+	if v.kind != nil {
+		holding.Type = v.kind.Name
+	}
 	for _, a := range wanted {
-		limit.Claims, about = append(limit.Claims, quota.Claim{Step: a.instance.Take, Amount: 1}), append(about, a.instance)
+		holding.Wanted = append(holding.Wanted, model.Attacher{Instance: a.instance})
 	}
 	for _, h := range present {
-		if h.leaves != nil {
-			limit.Claims = append(limit.Claims, quota.Claim{Step: h.leaves.Free, Amount: -1})
-		}
+		holding.Present = append(holding.Present, model.Holder{Name: t.holderName(h.serverID), Managed: h.managed, Leaves: h.leaves})
 	}
-	result := quota.Judge(t.check.Graph, limit)
-	if result.Outcome == quota.Fits {
-		return
-	}
-	if len(wanted) == 1 && about[0].StateInDoubt() {
-		t.check.Unchecked(model.VolumeNotAvailable, v.label+" is in use, but maybe by this configuration's own attachment", model.StateCure, about...)
-		return
-	}
-	finding := &model.Finding{About: about, Finding: report.Finding{
-		Rule: model.MultiAttachConflict, Severity: report.SeverityFail, Failing: result.Failing, FailingMax: result.FailingMax,
-		Error: "Invalid volume: volume is already attached to instances",
-	}}
-	t.explainConflict(finding, v, present, result)
-	t.check.Merge(finding)
+	t.check.Holders(holding)
 }
 
-func (t *target) explainConflict(finding *model.Finding, v *volume, present []holder, result quota.Result) {
-	foreign := slices.IndexFunc(present, func(h holder) bool { return !h.managed && h.leaves == nil })
-	switch {
-	case foreign >= 0:
-		name := "something outside Nova or this project"
-		if id := present[foreign].serverID; t.serversByID[id] != nil {
-			name = fmt.Sprintf("server %q", t.serversByID[id].Name)
-		} else if id != "" {
-			name = "server " + id
-		}
-		finding.Rule, finding.Summary = model.VolumeNotAvailable, "a volume is held by a server outside this configuration"
-		finding.Evidence = []string{fmt.Sprintf("%s is attached to %s.", v.label, name)}
-		finding.Fix = "Detach it there first, or import the attachment if it is the one meant."
-	case result.End > 1:
-		finding.Cause, finding.Summary = model.Shortage, "a volume that allows one holder is attached several times"
-		finding.Evidence = []string{fmt.Sprintf("%s, of type %s, would have %d attachments.", v.label, cmp.Or(v.kind.Name, "unknown"), result.End)}
-		finding.Fix = `Give each server its own volume, or use a type with multiattach="<is> True".`
-	case result.Outcome == quota.Over:
-		finding.Cause, finding.Summary = model.Order, "a volume is attached to its new server before it leaves the old one"
-		finding.Evidence = []string{fmt.Sprintf("%s allows one holder, and create_before_destroy keeps the old attachment until the new one exists.", v.label)}
-		finding.Fix = "Remove create_before_destroy from the attachment, and from what depends on it."
-	default:
-		finding.Severity, finding.Cause = report.SeverityRisk, model.Order
-		finding.Summary = "a volume may be attached to its new server before it leaves the old one"
-		finding.Evidence = []string{fmt.Sprintf("Nothing orders the detach of %s before its new attachment, and a detach is the slower.", v.label)}
+func (t *target) holderName(serverID string) string {
+	switch server := t.serversByID[serverID]; {
+	case server != nil:
+		return fmt.Sprintf("server %q", server.Name)
+	case serverID != "":
+		return "server " + serverID
 	}
+	return "something outside Nova or this project"
 }
