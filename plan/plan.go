@@ -98,7 +98,12 @@ type Block struct {
 	// CountedBy names the variables of Plan.Counts that the number of instances
 	// follows, through its own count or that of a module.
 	CountedBy []string
+	// Ignores holds the block's "tffit:ignore RULE reason" comments.
+	Ignores []Ignore
 }
+
+// An Ignore accepts the findings of one rule for a block.
+type Ignore struct{ Rule, Reason string }
 
 // A Dependency orders the apply.
 type Dependency struct {
