@@ -24,6 +24,12 @@ type Options struct {
 	MaxAge time.Duration
 	// Now is the time that the age is taken at, by default the present.
 	Now time.Time
+
+	// Ignore and AllowRisk accept findings, and AllowUnchecked accepts that these
+	// rules could not be checked. What is accepted stays in the report, marked.
+	Ignore         []Ignore
+	AllowRisk      bool
+	AllowUnchecked []string
 }
 
 const defaultParallelism = 10
@@ -39,6 +45,9 @@ func Check(plans []*plan.Plan, snapshot *cloud.Snapshot, options Options) (*repo
 	check := judge(plans, snapshot, false, model.Phase{Parallelism: options.Parallelism})
 	result := newReport(check)
 	checkAge(result, snapshot, options)
+	if err := annotate(result, check, options); err != nil {
+		return nil, err
+	}
 	result.Suggestions, result.Advice = advise(check, options)
 	conclude(result, plans)
 	redact(result, plans)

@@ -1,0 +1,112 @@
+package preflight
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tffit/tffit/plan"
+	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/report"
+)
+
+// An Ignore accepts the findings of a rule.
+type Ignore struct {
+	Rule string
+	// Address, if not empty, narrows it to an instance, a resource or a module.
+	// A finding is accepted only if all of its instances are covered.
+	Address string
+}
+
+func (i Ignore) covers(address plan.Address) bool {
+	within := func(whole string) bool {
+		rest, found := strings.CutPrefix(whole, i.Address)
+		return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
+	}
+	return i.Address == "" || within(address.String()) || within(address.Block()+address.Key)
+}
+
+// annotate marks what the user accepts, both in the report and in the check that
+// advice reads, and says where a finding spans inputs.
+func annotate(result *report.Report, check *model.Check, options Options) error {
+	if err := checkRuleNames(check.Plans, options); err != nil {
+		return err
+	}
+	for i, finding := range check.Findings {
+		finding.Accepted = accepts(options, finding)
+		shown := &result.Findings[i]
+		shown.Accepted = finding.Accepted
+		shown.Evidence = append(shown.Evidence, slices.Concat(sharedBetweenInputs(finding), explainIgnores(options, finding))...)
+	}
+	for i, gap := range result.Unchecked {
+		result.Unchecked[i].Accepted = slices.Contains(options.AllowUnchecked, gap.Rule)
+	}
+	return nil
+}
+
+// accepts reports whether the user has chosen to go ahead despite a finding.
+func accepts(options Options, finding *model.Finding) bool {
+	if options.AllowRisk && finding.Severity == report.SeverityRisk || slices.Contains(options.Ignore, Ignore{Rule: finding.Rule}) {
+		return true
+	}
+	return len(finding.About) > 0 && len(notIgnored(options, finding)) == 0
+}
+
+func notIgnored(options Options, finding *model.Finding) []*model.Instance {
+	return slices.DeleteFunc(slices.Clone(finding.About), func(instance *model.Instance) bool {
+		return slices.ContainsFunc(options.Ignore, func(i Ignore) bool { return i.Rule == finding.Rule && i.covers(instance.Address) })
+	})
+}
+
+// explainIgnores says why an ignore that the user may expect to hold does not.
+func explainIgnores(options Options, finding *model.Finding) []string {
+	if finding.Accepted || finding.Severity == report.SeverityNote {
+		return nil
+	}
+	if left := notIgnored(options, finding); len(left) < len(finding.About) {
+		return []string{"This still counts, because the ignore does not cover " + model.List(grouped(left)) + "."}
+	}
+	return nil
+}
+
+func sharedBetweenInputs(finding *model.Finding) []string {
+	var names []string
+	seen := map[*plan.Plan]bool{}
+	for _, instance := range finding.About {
+		if !seen[instance.Plan] {
+			seen[instance.Plan], names = true, append(names, instance.Plan.Name)
+		}
+	}
+	if len(names) < 2 {
+		return nil
+	}
+	return []string{fmt.Sprintf("This counts %d inputs together: %s.", len(names), model.List(names))}
+}
+
+// checkRuleNames refuses a misspelt rule, which would otherwise accept nothing in silence.
+func checkRuleNames(_ []*plan.Plan, options Options) error {
+	names := slices.Clone(options.AllowUnchecked)
+	for _, ignore := range options.Ignore {
+		names = append(names, ignore.Rule)
+	}
+	for _, name := range names {
+		if err := checkRuleName(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkRuleName(name string) error {
+	if _, known := model.Summaries[name]; known {
+		return nil
+	}
+	var names []string
+	for _, rule := range Rules() {
+		names = append(names, rule.Name)
+	}
+	if nearest := model.Nearest(name, names); nearest != "" {
+		return fmt.Errorf("unknown rule %q; did you mean %s?", name, nearest)
+	}
+	return fmt.Errorf("unknown rule %q; `tffit rules` lists them", name)
+}
