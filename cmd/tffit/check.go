@@ -83,7 +83,7 @@ func (c *checkCommand) run(command *cobra.Command, paths []string) error {
 }
 
 func (c *checkCommand) check(ctx context.Context, paths []string, options preflight.Options) (*report.Report, error) {
-	plans, err := loadPlans(paths)
+	plans, err := loadPlans(ctx, paths, &c.terraform)
 	if err != nil {
 		return nil, err
 	}

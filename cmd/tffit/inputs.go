@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -9,7 +10,7 @@ import (
 
 // loadPlans reads every input before any cloud is asked, so that a bad one
 // costs no login.
-func loadPlans(paths []string) ([]*plan.Plan, error) {
+func loadPlans(_ context.Context, paths []string, _ *terraformFlags) ([]*plan.Plan, error) {
 	if at := slices.Index(paths, "-"); at >= 0 && slices.Contains(paths[at+1:], "-") {
 		return nil, errors.New("standard input can be read only once; give the other plans as files")
 	}

@@ -45,7 +45,7 @@ func (c *snapshotCommand) run(command *cobra.Command, paths []string) error {
 		return err
 	}
 	snapshot, err := bounded(command.Context(), c.timeout, func(ctx context.Context) (*cloud.Snapshot, error) {
-		plans, err := loadPlans(paths)
+		plans, err := loadPlans(ctx, paths, &c.terraform)
 		if err != nil {
 			return nil, err
 		}
