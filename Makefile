@@ -4,13 +4,17 @@ SCENARIOS ?= *
 WAYS ?= plan,member
 JUDGE ?=
 
-.PHONY: build test lint conformance
+.PHONY: build test bench lint conformance
 
 build:
 	go build -o bin/tffit ./cmd/tffit
 
 test:
 	go test ./...
+
+# Needs conftest and GNU time on the PATH.
+bench: build
+	go run ./internal/bench
 
 lint:
 	.ci/run lint

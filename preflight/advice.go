@@ -22,6 +22,8 @@ type adviser struct {
 	known []*model.Gap
 	// variables are the -var arguments that lead to the plans of check.
 	variables []string
+	// hasty makes each check a quick one, which proves nothing.
+	hasty bool
 }
 
 func newAdviser(check *model.Check, options Options) *adviser {
@@ -83,7 +85,7 @@ func (a *adviser) recheck(plans []*plan.Plan, snapshot *cloud.Snapshot, phases .
 	if len(phases) == 0 {
 		phases = []model.Phase{{Parallelism: a.options.Parallelism}}
 	}
-	changed := judge(plans, snapshot, true, phases...)
+	changed := runRules(&model.Check{Apply: model.NewApply(plans, phases...), Snapshot: snapshot, Brief: true, Hasty: a.hasty})
 	problems = a.counting(changed)
 	return problems, len(problems) == 0 && !slices.ContainsFunc(changed.Gaps, func(gap *model.Gap) bool {
 		return !slices.ContainsFunc(a.known, func(known *model.Gap) bool { return known.Reason == gap.Reason })

@@ -69,22 +69,30 @@ func (a *adviser) try(k knob, value int, batched ...model.Cause) (r reduction, f
 	problems, fits := a.recheck(plans, a.check.Snapshot)
 	if len(problems) > 0 && !slices.ContainsFunc(problems, func(f *model.Finding) bool { return !slices.Contains(batched, f.Cause) }) {
 		smaller := newAdviser(judge(plans, a.check.Snapshot, false, model.Phase{Parallelism: a.options.Parallelism}), a.options)
-		smaller.known, smaller.variables = a.known, r.arguments()
+		smaller.known, smaller.variables, smaller.hasty = a.known, r.arguments(), a.hasty
 		r.batch, _ = smaller.batch()
 		fits = r.batch != nil
 	}
 	return r, fits
 }
 
-// largestFitting gives value 0 if no count above that fits. Replayed verdicts are
-// not quite monotone, but the value returned is always one that was checked.
-func (a *adviser) largestFitting(k knob, batched ...model.Cause) (best reduction) {
+// largestFitting gives value 0 if no count above that fits. It searches with quick
+// checks, and steps down from there until the gate's own check passes.
+func (a *adviser) largestFitting(k knob, batched ...model.Cause) reduction {
 	// Mostly the answer is the count less the failures, so the search starts there.
 	guess := k.now
 	for _, finding := range a.problems {
-		guess = min(guess, k.now-finding.Failing)
+		guess = min(guess, k.now-finding.FailingMax)
 	}
-	tooMany := k.now
+	quick := *a
+	quick.hasty = true
+	likely := quick.search(k, max(guess, 1), k.now, batched).value
+	return a.search(k, likely, likely+1, batched)
+}
+
+// search gallops from a guess and then bisects. Replayed verdicts are not quite
+// monotone, but the value returned is always one that was checked.
+func (a *adviser) search(k knob, guess, tooMany int, batched []model.Cause) (best reduction) {
 	for stride := 1; tooMany-best.value > 1; stride *= 4 {
 		value := guess
 		if value <= best.value || value >= tooMany {

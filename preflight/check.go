@@ -55,8 +55,11 @@ func Check(plans []*plan.Plan, snapshot *cloud.Snapshot, options Options) (*repo
 }
 
 func judge(plans []*plan.Plan, snapshot *cloud.Snapshot, brief bool, phases ...model.Phase) *model.Check {
-	check := &model.Check{Apply: model.NewApply(plans, phases...), Snapshot: snapshot, Brief: brief}
-	for _, p := range plans {
+	return runRules(&model.Check{Apply: model.NewApply(plans, phases...), Snapshot: snapshot, Brief: brief})
+}
+
+func runRules(check *model.Check) *model.Check {
+	for _, p := range check.Plans {
 		for _, gap := range p.Gaps {
 			if gap.Address.Type == "" || slices.ContainsFunc(clouds, func(kind model.Cloud) bool { return kind.Judges(gap.Address.Type) }) {
 				check.Unchecked(model.PlanIncomplete, gap.Reason, gap.Cure)

@@ -42,6 +42,10 @@ func drawProblem(t *rapid.T) *Problem {
 		if kind != 5 {
 			p.Items = append(p.Items, Item{order.Step(step), rapid.IntRange(0, len(p.Shapes)-1).Draw(t, "shape"), kind == 4, bin})
 		}
+		if kind == 4 {
+			// Moves that overlap hold both places at once, which no sequence shows.
+			p.Parallelism = 1
+		}
 		if kind >= 4 {
 			p.Releases = append(p.Releases, Release{order.Step(step), bin, map[int]int64{2 * bin: 3, 2*bin + 1: 2, 2 * bins: 1}})
 		}

@@ -16,7 +16,7 @@ const (
 	fewestOrders   = 4
 	// mostWork caps the replays by bins weighed, never by the clock, so that the
 	// same input gets the same verdict on any machine.
-	mostWork = 1_500_000
+	mostWork = 800_000
 )
 
 // A run is one way in which the apply could go.
@@ -107,11 +107,13 @@ func permutation(size, n int) []int {
 func replayOrders(b *bounds, short bool) Result {
 	runs, replayer := newRuns(b), newReplayer(b)
 	result := Result{Proved: short, Lacking: short}
-	most := mostOrders
+	most, work := mostOrders, mostWork
 	if short {
-		most = countingOrders
+		most, work = countingOrders, mostWork/16
+	} else if b.Hasty {
+		most = 2
 	}
-	for n := 0; n < most && (n < fewestOrders || replayer.work < mostWork); n++ {
+	for n := 0; n < most && (n < fewestOrders || replayer.work < work); n++ {
 		lost, placed := replayer.replay(runs.make(n))
 		if result.Tried++; lost == 0 {
 			continue

@@ -30,6 +30,8 @@ type Problem struct {
 	// Brief stops at the first order that fails, for callers that only ask
 	// whether all fit.
 	Brief bool
+	// Hasty tries only a few orders. A fit is then a hint, to be confirmed.
+	Hasty bool
 }
 
 // A Stock is something that is used up. It may serve several bins. A cap such

@@ -15,7 +15,8 @@ type Check struct {
 	*Apply
 	Snapshot *cloud.Snapshot
 	// Brief means that only the verdict is wanted, as when advice is proved.
-	Brief bool
+	// Hasty means that a pass need only be likely, as in a search.
+	Brief, Hasty bool
 
 	Targets     []report.Target
 	Findings    []*Finding

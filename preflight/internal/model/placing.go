@@ -49,7 +49,7 @@ func (p *Placing) AddShape(label string, shape fit.Shape) int {
 // Place judges a placing. It returns the finding, if any, without reporting it,
 // so that the caller can add to it or doubt it.
 func (c *Check) Place(p *Placing) (*Finding, fit.Result) {
-	p.Graph, p.Brief = c.Graph, c.Brief
+	p.Graph, p.Brief, p.Hasty = c.Graph, c.Brief, c.Hasty
 	result := fit.Judge(&p.Problem)
 	if result.Outcome == fit.Fits {
 		return nil, result
