@@ -71,7 +71,7 @@ func disarm(suggestion *report.Suggestion) {
 
 func (a *adviser) counting(check *model.Check) []*model.Finding {
 	return slices.DeleteFunc(slices.Clone(check.Findings), func(f *model.Finding) bool {
-		return f.Severity == report.SeverityNote || f.Accepted
+		return f.Severity == report.SeverityNote || accepts(a.options, f)
 	})
 }
 
