@@ -54,16 +54,29 @@ func accepts(options Options, finding *model.Finding) bool {
 
 func notIgnored(options Options, finding *model.Finding) []*model.Instance {
 	return slices.DeleteFunc(slices.Clone(finding.About), func(instance *model.Instance) bool {
-		return slices.ContainsFunc(options.Ignore, func(i Ignore) bool { return i.Rule == finding.Rule && i.covers(instance.Address) })
+		return slices.ContainsFunc(instance.Block.Ignores, func(i plan.Ignore) bool { return i.Rule == finding.Rule }) ||
+			slices.ContainsFunc(options.Ignore, func(i Ignore) bool { return i.Rule == finding.Rule && i.covers(instance.Address) })
 	})
 }
 
-// explainIgnores says why an ignore that the user may expect to hold does not.
-func explainIgnores(options Options, finding *model.Finding) []string {
-	if finding.Accepted || finding.Severity == report.SeverityNote {
-		return nil
+func commentedReasons(finding *model.Finding) (sentences []string) {
+	for _, instance := range finding.About {
+		for _, ignore := range instance.Block.Ignores {
+			sentence := "Accepted by a comment: " + ignore.Reason
+			if ignore.Rule == finding.Rule && ignore.Reason != "" && !slices.Contains(sentences, sentence) {
+				sentences = append(sentences, sentence)
+			}
+		}
 	}
-	if left := notIgnored(options, finding); len(left) < len(finding.About) {
+	return sentences
+}
+
+// explainIgnores gives the user's reasons, or says why an ignore does not hold.
+func explainIgnores(options Options, finding *model.Finding) []string {
+	if finding.Accepted {
+		return commentedReasons(finding)
+	}
+	if left := notIgnored(options, finding); len(left) < len(finding.About) && finding.Severity != report.SeverityNote {
 		return []string{"This still counts, because the ignore does not cover " + model.List(grouped(left)) + "."}
 	}
 	return nil
@@ -84,7 +97,7 @@ func sharedBetweenInputs(finding *model.Finding) []string {
 }
 
 // checkRuleNames refuses a misspelt rule, which would otherwise accept nothing in silence.
-func checkRuleNames(_ []*plan.Plan, options Options) error {
+func checkRuleNames(plans []*plan.Plan, options Options) error {
 	names := slices.Clone(options.AllowUnchecked)
 	for _, ignore := range options.Ignore {
 		names = append(names, ignore.Rule)
@@ -92,6 +105,15 @@ func checkRuleNames(_ []*plan.Plan, options Options) error {
 	for _, name := range names {
 		if err := checkRuleName(name); err != nil {
 			return err
+		}
+	}
+	for _, p := range plans {
+		for _, change := range p.Changes {
+			for _, ignore := range change.Block.Ignores {
+				if err := checkRuleName(ignore.Rule); err != nil {
+					return fmt.Errorf("%s:%d: tffit:ignore on %s: %w", change.Block.File, change.Block.Line, change.Address.Block(), err)
+				}
+			}
 		}
 	}
 	return nil

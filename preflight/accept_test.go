@@ -64,3 +64,23 @@ func TestIgnoringAMisspeltRuleIsAnError(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestIgnoreComment(t *testing.T) {
+	s := readScenario(t, "cluster-short")
+	commented := func(rule string) (*report.Report, error) {
+		p := s.plan(t)
+		for _, change := range p.Changes {
+			if change.Address.Name == "worker" {
+				change.Block.Ignores = []plan.Ignore{{Rule: rule, Reason: "hosts arrive on Monday"}}
+			}
+		}
+		return preflight.Check([]*plan.Plan{p}, s.snapshot(t, "admin"), preflight.Options{})
+	}
+	result, err := commented("no-valid-host")
+	if err != nil || result.Verdict != report.Pass || !slices.Contains(result.Findings[0].Evidence, "Accepted by a comment: hosts arrive on Monday") {
+		t.Errorf("got %+v, %v", result, err)
+	}
+	if _, err := commented("no-valid-hots"); err == nil || !strings.Contains(err.Error(), "worker: unknown rule") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -50,7 +50,7 @@ func New(options Options) *Client {
 	}
 	g := &guard{
 		mayPost: options.MayPost,
-		next:    retrying(&wholeReply{next: network, timeout: cmp.Or(options.Timeout, time.Minute)}),
+		next:    retrying(logging{&wholeReply{next: network, timeout: cmp.Or(options.Timeout, time.Minute)}}),
 	}
 	// Redirects are followed above the guard, so that it sees every hop.
 	return &Client{Client: &http.Client{Transport: g}, guard: g}

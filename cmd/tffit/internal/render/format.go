@@ -22,6 +22,12 @@ type Options struct {
 	// AgeAt is the time at which to tell the snapshot's age. It is zero for a
 	// live check.
 	AgeAt time.Time
+	// Version is tffit's, and Rules are all that it knows.
+	Version string
+	Rules   []report.Rule
+	// InRepository, if not nil, turns a path of the report into the one that a
+	// code host knows the file by. It reports false for what is no such file.
+	InRepository func(path string) (string, bool)
 }
 
 // A Format is a value of --format.
@@ -38,5 +44,9 @@ func Formats() []Format {
 	return []Format{
 		{Name: "table", Report: tableReport, Rules: tableRules, Rule: tableRule},
 		{Name: "json", Report: writeJSON[*report.Report], Rules: writeJSON[[]report.Rule], Rule: writeJSON[report.Rule]},
+		{Name: "markdown", Report: Markdown},
+		{Name: "sarif", Report: sarifReport},
+		{Name: "junit", Report: junitReport},
+		{Name: "github", Report: githubReport},
 	}
 }

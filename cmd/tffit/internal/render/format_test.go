@@ -37,6 +37,11 @@ func TestGolden(t *testing.T) {
 		"fail.txt":        rendered(t, "table", shortOfHosts(), Options{}),
 		"fail-narrow.txt": rendered(t, "table", shortOfHosts(), Options{Width: 56}),
 		"fail.json":       rendered(t, "json", shortOfHosts(), Options{}),
+		"fail.md":         rendered(t, "markdown", shortOfHosts(), Options{}),
+		"risk.md":         rendered(t, "markdown", raceBetweenPlans(), Options{}),
+		"fail.sarif":      rendered(t, "sarif", shortOfHosts(), Options{Version: "v1.0.0"}),
+		"risk.xml":        rendered(t, "junit", raceBetweenPlans(), Options{}),
+		"fail.github":     rendered(t, "github", shortOfHosts(), Options{}),
 		"risk.txt":        rendered(t, "table", raceBetweenPlans(), Options{}),
 		"incomplete.txt":  rendered(t, "table", asMember(), Options{}),
 		"pass.txt":        rendered(t, "table", clean(), offline),
@@ -68,8 +73,10 @@ func TestOnlyCommandsPassTheEdge(t *testing.T) {
 }
 
 func TestCleanRunAvoidsTheWordFail(t *testing.T) {
-	if text := rendered(t, "table", clean(), Options{AgeAt: takenAt}); strings.Contains(strings.ToLower(text), "fail") {
-		t.Error(text)
+	for _, format := range []string{"table", "markdown", "github"} {
+		if text := rendered(t, format, clean(), Options{AgeAt: takenAt}); strings.Contains(strings.ToLower(text), "fail") {
+			t.Error(text)
+		}
 	}
 }
 

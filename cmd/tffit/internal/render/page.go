@@ -42,7 +42,7 @@ func (p *page) paint(text string, attributes ...color.Attribute) string {
 	return brush.Sprint(text)
 }
 
-func (p *page) line(text string) { p.text.WriteString(strings.TrimRight(text, " ") + "\n") }
+func (p *page) line(text string) { p.text.WriteString(inert(strings.TrimRight(text, " ")) + "\n") }
 
 func (p *page) blank() { p.line("") }
 

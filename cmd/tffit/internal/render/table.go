@@ -2,9 +2,7 @@ package render
 
 import (
 	"cmp"
-	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
@@ -21,9 +19,9 @@ const mostAddresses = 6
 func tableReport(w io.Writer, r *report.Report, options Options) error {
 	p := newPage(options)
 	p.headline(r, options.AgeAt)
-	severalInputs := slices.ContainsFunc(r.Demand, func(d report.Demand) bool { return d.Input != r.Demand[0].Input })
+	several := severalInputs(r)
 	for _, finding := range r.Findings {
-		p.finding(finding, r.Summary, severalInputs)
+		p.finding(finding, r.Summary, several)
 	}
 	p.suggestions(r.Suggestions, r.Advice)
 	p.unchecked(r.Unchecked)
@@ -48,9 +46,8 @@ func (p *page) headline(r *report.Report, ageAt time.Time) {
 			p.prose(indent, targetName(target))
 		}
 	}
-	if !ageAt.IsZero() && !r.TakenAt.IsZero() {
-		taken := r.TakenAt.UTC().Format("2006-01-02 15:04 UTC")
-		p.prose(indent, fmt.Sprintf("From a snapshot taken %s (%s).", age(ageAt.Sub(r.TakenAt)), taken))
+	for _, caveat := range caveats(r, ageAt) {
+		p.prose(indent, caveat)
 	}
 }
 

@@ -20,14 +20,8 @@ func (p *page) finding(f report.Finding, headline string, severalInputs bool) {
 	if f.Summary != headline {
 		p.prose(2, f.Summary)
 	}
-	if f.Error != "" {
-		p.prose(2, `The apply would say: "`+f.Error+`"`)
-	}
-	for _, evidence := range f.Evidence {
-		p.prose(2, evidence)
-	}
-	if f.Basis == report.Replayed && f.OrdersTried > 0 {
-		p.prose(2, fmt.Sprintf("This happened in %d of %s replayed.", f.OrdersFailed, counted(f.OrdersTried, "order")))
+	for _, sentence := range reasoning(f) {
+		p.prose(2, sentence)
 	}
 	p.flow("  Also blocked: ", 4, listed(grouped(f.BlockedInstances, f.Blocks), mostAddresses))
 	if f.Places != nil && len(f.Places.Rows) > 0 {
@@ -41,14 +35,7 @@ func (p *page) finding(f report.Finding, headline string, severalInputs bool) {
 }
 
 func (p *page) findingTitle(f report.Finding, origin string) {
-	label := f.Rule
-	switch {
-	case f.Accepted:
-		label += " (accepted)"
-	case f.Severity != report.SeverityFail:
-		label += " (" + string(f.Severity) + ")"
-	}
-	label = p.paint(label, severityColors[f.Severity], color.Bold)
+	label := p.paint(findingLabel(f), severityColors[f.Severity], color.Bold)
 	instances := listed(grouped(f.Instances, f.Addresses), mostAddresses)
 	origin = p.paint(origin, color.Faint)
 	if len(instances) == 1 && p.spread(label+"  "+instances[0], origin) {

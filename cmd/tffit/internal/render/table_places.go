@@ -27,11 +27,7 @@ func (p *page) places(places *report.Places) {
 	header := []string{strings.ToUpper(Printable(places.Kind)), resourceTitle(places.Resource), "FREE", "FITS", "LIMITED BY"}
 	var rows [][]string
 	for _, place := range places.Rows {
-		free := "-"
-		if place.Capacity > 0 {
-			free = amount(max(place.Capacity-place.Used, 0), places.Unit)
-		}
-		rows = append(rows, []string{Printable(place.Name), "", free, strconv.Itoa(place.Fits), Printable(place.LimitedBy)})
+		rows = append(rows, []string{Printable(place.Name), "", freeAt(place, places.Unit), strconv.Itoa(place.Fits), Printable(place.LimitedBy)})
 	}
 	widths := columnWidths(append(rows, header))
 	room := p.width - 2 - widths[0] - widths[2] - widths[3] - 3*columnGap
@@ -61,6 +57,13 @@ func (p *page) places(places *report.Places) {
 	if barWidth > 0 {
 		p.line("  " + p.paint("(# in use, + this plan, . left over)", color.Faint))
 	}
+}
+
+func freeAt(place report.Place, unit string) string {
+	if place.Capacity <= 0 {
+		return "-"
+	}
+	return amount(max(place.Capacity-place.Used, 0), unit)
 }
 
 // widestBar returns zero if no bar fits under its title.

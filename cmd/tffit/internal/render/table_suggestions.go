@@ -25,8 +25,7 @@ func (p *page) suggestions(suggestions []report.Suggestion, advice []string) {
 
 func (p *page) suggestion(lead string, s report.Suggestion) {
 	indent := len(lead)
-	destroys := len(s.Destroys) > 0
-	if destroys {
+	if len(s.Destroys) > 0 {
 		p.flow(lead+p.paint("DESTROYS", color.FgRed, color.Bold)+" ", indent+2, listed(s.Destroys, mostAddresses))
 		lead = spaces(indent)
 	}
@@ -38,20 +37,37 @@ func (p *page) suggestion(lead string, s report.Suggestion) {
 		summary = append(summary, p.paint(fmt.Sprintf("(%s:%d)", s.Source.File, s.Source.Line), color.Faint))
 	}
 	p.flow(lead, indent, summary)
-	// What destroys something must not be one paste away.
-	if s.Command != "" && len(s.Steps) == 0 && !destroys {
-		p.command(indent+2, s.Command)
-	}
-	for i, step := range s.Steps {
-		if step.Command != "" && !destroys {
-			p.command(indent+2, step.Command)
+	for _, step := range instructions(s) {
+		if step.isCommand {
+			p.command(indent+2, step.text)
 		} else {
-			p.prose(indent+2, fmt.Sprintf("Step %d: %s", i+1, describeStep(step)))
+			p.prose(indent+2, step.text)
 		}
 	}
 	for _, detail := range s.Detail {
 		p.prose(indent, detail)
 	}
+}
+
+type instruction struct {
+	text      string
+	isCommand bool
+}
+
+// instructions has no command for what destroys something, which must not be one paste away.
+func instructions(s report.Suggestion) (list []instruction) {
+	destroys := len(s.Destroys) > 0
+	if s.Command != "" && len(s.Steps) == 0 && !destroys {
+		return []instruction{{s.Command, true}}
+	}
+	for i, step := range s.Steps {
+		if step.Command != "" && !destroys {
+			list = append(list, instruction{step.Command, true})
+		} else {
+			list = append(list, instruction{fmt.Sprintf("Step %d: %s", i+1, describeStep(step)), false})
+		}
+	}
+	return list
 }
 
 func describeStep(step report.Step) string {

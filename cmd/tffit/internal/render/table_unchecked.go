@@ -49,12 +49,8 @@ func appendNew(list []string, item string) []string {
 
 func (p *page) unchecked(gaps []report.Unchecked) {
 	for _, group := range groupByCure(gaps) {
-		title := "Not checked:"
-		if group.accepted {
-			title = "Not checked (accepted):"
-		}
 		p.blank()
-		p.flow(p.paint(title, color.Bold)+" ", 4, listed(group.rules, len(group.rules)))
+		p.flow(p.paint(gapLabel(group.accepted)+":", color.Bold)+" ", 4, listed(group.rules, len(group.rules)))
 		if !group.cureSaysItAll() {
 			for _, reason := range group.reasons {
 				p.flow("  - ", 4, words(reason))

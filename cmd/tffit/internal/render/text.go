@@ -27,6 +27,14 @@ func Printable(text string) string {
 
 func isPrintable(r rune) bool { return unicode.IsGraphic(r) }
 
+// inert keeps a CI runner from taking a line of its log for a command.
+func inert(line string) string {
+	if strings.HasPrefix(strings.TrimSpace(line), "::") {
+		line = strings.Replace(line, "::", `\::`, 1)
+	}
+	return strings.ReplaceAll(line, "##[", `##\[`)
+}
+
 // Truncate returns printable text of at most this many columns.
 func Truncate(text string, width int) string {
 	return runewidth.Truncate(Printable(text), width, "...")

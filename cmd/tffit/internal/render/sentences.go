@@ -1,0 +1,81 @@
+package render
+
+// This file holds the wording that several formats share. Nothing here is escaped.
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tffit/tffit/preflight/report"
+)
+
+func severalInputs(r *report.Report) bool {
+	return slices.ContainsFunc(r.Demand, func(d report.Demand) bool { return d.Input != r.Demand[0].Input })
+}
+
+// counts reports whether a finding bears on the verdict.
+func counts(f report.Finding) bool { return !f.Accepted && f.Severity != report.SeverityNote }
+
+// caveats say what the verdict rests on, beyond the cloud as it is.
+func caveats(r *report.Report, ageAt time.Time) (sentences []string) {
+	if !ageAt.IsZero() && !r.TakenAt.IsZero() {
+		taken := r.TakenAt.UTC().Format("2006-01-02 15:04 UTC")
+		sentences = append(sentences, fmt.Sprintf("From a snapshot taken %s (%s).", age(ageAt.Sub(r.TakenAt)), taken))
+	}
+	findings, rules := 0, []string{}
+	for _, finding := range r.Findings {
+		if finding.Accepted && finding.Severity != report.SeverityNote {
+			findings++
+		}
+	}
+	for _, gap := range r.Unchecked {
+		if gap.Accepted {
+			rules = appendNew(rules, gap.Rule)
+		}
+	}
+	var accepted []string
+	if findings > 0 {
+		accepted = append(accepted, counted(findings, "finding"))
+	}
+	if len(rules) > 0 {
+		accepted = append(accepted, counted(len(rules), "unchecked rule"))
+	}
+	if len(accepted) > 0 {
+		sentences = append(sentences, "Accepted, and so left out of this verdict: "+strings.Join(accepted, " and ")+".")
+	}
+	return sentences
+}
+
+func findingLabel(f report.Finding) string {
+	switch {
+	case f.Accepted:
+		return f.Rule + " (accepted)"
+	case f.Severity != report.SeverityFail:
+		return f.Rule + " (" + string(f.Severity) + ")"
+	}
+	return f.Rule
+}
+
+func gapLabel(accepted bool) string {
+	if accepted {
+		return "Not checked (accepted)"
+	}
+	return "Not checked"
+}
+
+func reasoning(f report.Finding) (sentences []string) {
+	if f.Error != "" {
+		sentences = append(sentences, `The apply would say: "`+f.Error+`"`)
+	}
+	sentences = append(sentences, f.Evidence...)
+	if f.Basis == report.Replayed && f.OrdersTried > 0 {
+		sentences = append(sentences, fmt.Sprintf("This happened in %d of %s replayed.", f.OrdersFailed, counted(f.OrdersTried, "order")))
+	}
+	return sentences
+}
+
+func addressList(addresses []string) string {
+	return strings.Join(listed(addresses, mostAddresses), " ")
+}
