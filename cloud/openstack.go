@@ -8,7 +8,10 @@ type OpenStack struct {
 	Name string `json:"name"`
 	// Site is equal for targets that share hosts and pools: a digest of the
 	// identity endpoint and the region.
-	Site      string `json:"site"`
+	Site string `json:"site"`
+	// Catalog is a digest of Nova's id in the service catalog, which is the same
+	// by whichever address a cloud is reached. It is empty if there is no such id.
+	Catalog   string `json:"catalog,omitempty"`
 	Region    string `json:"region"`
 	Project   string `json:"project"`
 	ProjectID string `json:"project_id"`
@@ -27,6 +30,9 @@ type OpenStack struct {
 	Servers      Section[[]Server]      `json:"servers,omitzero"`
 	ServerGroups Section[[]ServerGroup] `json:"server_groups,omitzero"`
 	KeyPairs     Section[[]string]      `json:"key_pairs,omitzero"`
+	// Actions maps a server's id to the last thing that was asked of it. A server
+	// that is left out was not looked at, or has no record.
+	Actions Section[map[string]Action] `json:"actions,omitzero"`
 	// ComputeZones are the zones that have an enabled service.
 	ComputeZones Section[[]string] `json:"compute_zones,omitzero"`
 	// ComputeQuotas has Nova's names: instances, cores, ram, key_pairs,
@@ -46,6 +52,8 @@ type OpenStack struct {
 	VolumeTypes     Section[[]VolumeType]     `json:"volume_types,omitzero"`
 	VolumeZones     Section[[]string]         `json:"volume_zones,omitzero"`
 	Pools           Section[[]Pool]           `json:"pools,omitzero"`
+	// VolumeMessages maps a volume's id to Cinder's newest message about it.
+	VolumeMessages Section[map[string]VolumeMessage] `json:"volume_messages,omitzero"`
 	// VolumeQuotas has Cinder's names, those per type included.
 	VolumeQuotas Section[map[string]Quota] `json:"volume_quotas,omitzero"`
 

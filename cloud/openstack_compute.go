@@ -12,6 +12,8 @@ type Hosts struct {
 	// NovaHidden says why Nova's hypervisors or aggregates could not be read
 	// while Placement could. Down hosts and zones are then unknown.
 	NovaHidden string `json:"nova_hidden,omitempty"`
+	// Renamed means that an operator replaced the hosts' names with numbers.
+	Renamed bool `json:"renamed,omitempty"`
 }
 
 // A Host is a hypervisor or a bare-metal node.
@@ -99,11 +101,29 @@ type Server struct {
 	Host    string `json:"host,omitempty"`
 	Locked  bool   `json:"locked,omitempty"`
 	Created string `json:"created,omitempty"`
+	// Launched is when it last started on a host: a resize or an unshelve renews it.
+	Launched string `json:"launched,omitempty"`
+	Updated  string `json:"updated,omitempty"`
+	// ImageID is empty for a server that boots from a volume.
+	ImageID string `json:"image_id,omitempty"`
 	// Fault is the message of the last failure, never its traceback.
 	Fault   string `json:"fault,omitempty"`
 	FaultAt string `json:"fault_at,omitempty"`
 	// Volumes maps the ids of attached volumes to their delete_on_termination.
 	Volumes map[string]bool `json:"volumes,omitempty"`
+}
+
+// An Action is an entry of a server's record of actions.
+type Action struct {
+	// Name is Nova's, such as "create" or "resize".
+	Name      string `json:"name"`
+	RequestID string `json:"request_id,omitempty"`
+	Started   string `json:"started,omitempty"`
+	Failed    bool   `json:"failed,omitempty"`
+	// FailedSteps names the events that ended in an error, where they were shown.
+	FailedSteps []string `json:"failed_steps,omitempty"`
+	// Detail is the error's message, which by default only an administrator sees.
+	Detail string `json:"detail,omitempty"`
 }
 
 // A ServerGroup keeps its members together or apart.

@@ -33,6 +33,13 @@ type OpenStackQuery struct {
 	// UsedFlavors are the ids and names of the flavors that will be scheduled.
 	// A source may use them to fill Inventory.Refuses.
 	UsedFlavors []string
+	// EveryFlavor stands for all flavors in UsedFlavors.
+	EveryFlavor bool
+	// History asks for Actions, VolumeMessages and the images of servers in ERROR.
+	// It needs Servers. In a large project, the servers whose names or ids are in
+	// HistoryOf come first, then those in ERROR, then the last to change.
+	History   bool
+	HistoryOf []string
 }
 
 // ImageByID is the key in OpenStack.Images for the image with this id.

@@ -14,7 +14,16 @@ type Volume struct {
 	// attachment made outside Nova.
 	Servers []string `json:"servers,omitempty"`
 	// Pool is a Pool.Name, which only an administrator sees.
-	Pool string `json:"pool,omitempty"`
+	Pool    string `json:"pool,omitempty"`
+	Created string `json:"created,omitempty"`
+	Updated string `json:"updated,omitempty"`
+}
+
+// A VolumeMessage is what Cinder tells a user of an operation that failed.
+type VolumeMessage struct {
+	Text      string `json:"text"`
+	At        string `json:"at,omitempty"`
+	RequestID string `json:"request_id,omitempty"`
 }
 
 // A VolumeSnapshot is one of the project's Cinder snapshots.

@@ -13,7 +13,10 @@ const formatVersion = "1"
 
 // A Snapshot is what was read from the clouds at one time. It holds no secret.
 type Snapshot struct {
-	TakenAt    time.Time     `json:"taken_at"`
+	TakenAt time.Time `json:"taken_at"`
+	// FinishedAt is when the last part was read. It is set only where that matters:
+	// in a capacity file, and in a snapshot that draws on one.
+	FinishedAt time.Time     `json:"finished_at,omitzero"`
 	OpenStack  []*OpenStack  `json:"openstack,omitempty"`
 	AWS        []*AWS        `json:"aws,omitempty"`
 	GCE        []*GCE        `json:"gce,omitempty"`

@@ -48,6 +48,8 @@ func (p *pass) readFlavors(ctx context.Context) ([]cloud.Flavor, error) {
 
 type server struct {
 	ID, Name, Status, Created string
+	Updated                   string
+	Launched                  string `json:"OS-SRV-USG:launched_at"`
 	ProjectID                 string `json:"tenant_id"`
 	UserID                    string `json:"user_id"`
 	Flavor                    *flavor
@@ -69,8 +71,11 @@ func (s server) convert() cloud.Server {
 	for _, volume := range s.Volumes {
 		volumes[volume.ID] = volume.DeleteOnTermination
 	}
+	var image named
+	_ = json.Unmarshal(s.Image, &image)
 	return cloud.Server{
 		ID: s.ID, Name: s.Name, Status: s.Status, UserID: s.UserID, Created: s.Created,
+		Launched: withZone(s.Launched), Updated: s.Updated, ImageID: image.ID,
 		Flavor: s.Flavor.convert(), VolumeBacked: string(s.Image) == `""`,
 		Zone: s.Zone, HostID: s.HostID, Host: s.Host, Locked: s.Locked,
 		Fault: withoutTraceback(s.Fault.Message), FaultAt: s.Fault.Created, Volumes: nilIfEmpty(volumes),

@@ -73,14 +73,16 @@ func (p *pass) probe(ctx context.Context, queries []cloud.OpenStackQuery) error 
 // newAmounts returns those of the used flavors that have not been tried.
 func (p *pass) newAmounts(queries []cloud.OpenStackQuery) []amount {
 	used := map[string]bool{}
+	every := false
 	for _, query := range queries {
+		every = every || query.EveryFlavor
 		for _, name := range query.UsedFlavors {
 			used[name] = true
 		}
 	}
 	var amounts []amount
 	for _, f := range p.target.Flavors.Data {
-		if !used[f.ID] && !used[f.Name] {
+		if !every && !used[f.ID] && !used[f.Name] {
 			continue
 		}
 		for _, a := range amountsOf(f) {

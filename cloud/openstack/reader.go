@@ -72,6 +72,7 @@ func (p *pass) steps(queries []cloud.OpenStackQuery) []step {
 		stepFor("volume types", asked(func(q query) bool { return q.VolumeTypes }), &t.VolumeTypes, ofProject(p, p.readVolumeTypes)),
 		stepFor("volume zones", asked(func(q query) bool { return q.VolumeZones }), &t.VolumeZones, ofProject(p, p.readVolumeZones)),
 		stepFor("pools", asked(func(q query) bool { return q.Pools }), &t.Pools, byOperator(p, p.readPools)),
+		stepFor("volume messages", asked(func(q query) bool { return q.History }), &t.VolumeMessages, ofProject(p, p.readVolumeMessages)),
 		stepFor("volume quotas", asked(func(q query) bool { return q.VolumeQuotas }), &t.VolumeQuotas, ofProject(p, p.readVolumeQuotas)),
 
 		stepFor("networks", asked(func(q query) bool { return q.Networks }), &t.Networks, ofProject(p, p.readNetworks)),
@@ -141,6 +142,7 @@ func (r *reader) read(ctx context.Context, queries []cloud.OpenStackQuery) {
 		sections.Go(func() { p.locateVolumes(ctx) })
 	}
 	sections.Wait()
+	p.readHistory(ctx, queries)
 }
 
 func asksNothing(query cloud.OpenStackQuery) bool {

@@ -25,6 +25,9 @@ type Source struct {
 	AdminCloud string
 	// NovaConf, the result of ReadNovaConf, is copied into every target.
 	NovaConf map[string]string
+	// Capacity, if set, is an operator's capacity file. What it holds of a target
+	// is not asked for: preflight.WithCapacity fills that in.
+	Capacity *cloud.Snapshot
 	// Progress, if set, gets short lines such as "reading hosts", one at a time.
 	Progress func(string)
 
@@ -65,7 +68,7 @@ func (s *Source) Read(ctx context.Context, q cloud.Query, into *cloud.Snapshot) 
 		if err != nil {
 			return err
 		}
-		queries[r] = append(queries[r], request.query)
+		queries[r] = append(queries[r], s.besideCapacity(request.query, r.target))
 	}
 	var targets sync.WaitGroup
 	for r, asked := range queries {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/tffit/tffit/cloud"
@@ -68,7 +69,31 @@ func (r *reader) applyAs(own *services, name string) {
 		r.admin = own
 	}
 	r.own = own
+	if own.nova.id != "" {
+		r.target.Catalog = digest(own.nova.id, r.target.Region)
+	}
 	r.target.Name, r.target.UserID, r.target.Admin = name, token.User.ID, token.isAdmin()
+}
+
+// besideCapacity drops from a query what the capacity file answers, and adds the
+// lists that show what the project has made since.
+func (s *Source) besideCapacity(q cloud.OpenStackQuery, target *cloud.OpenStack) cloud.OpenStackQuery {
+	published := s.Capacity.CapacityOf(target)
+	if published == nil {
+		return q
+	}
+	if target.NovaConf == nil {
+		// The settings bear on what else is asked for.
+		target.NovaConf = maps.Clone(published.NovaConf)
+	}
+	if q.Hosts && published.Hosts.OK() {
+		q.Hosts, q.Servers = false, true
+	}
+	if q.Pools && published.Pools.OK() {
+		q.Pools, q.Volumes = false, true
+	}
+	q.Addresses = q.Addresses && !published.Addresses.OK()
+	return q
 }
 
 // unknownTarget finds or adds the stand-in for a target that cannot be told.

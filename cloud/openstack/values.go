@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // A number is a JSON number, or text in its place: "20.0", "" or "infinite".
@@ -56,6 +57,14 @@ func nilIfEmpty[V any](m map[string]V) map[string]V {
 
 func hasAnyPrefix(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
+// withZone turns the UTC times that some replies give without a zone into RFC 3339.
+func withZone(text string) string {
+	if at, err := time.Parse("2006-01-02T15:04:05", text); err == nil {
+		return at.Format(time.RFC3339)
+	}
+	return text
 }
 
 // withoutTraceback cuts off the traceback that an error passed between Nova's

@@ -22,6 +22,8 @@ type volume struct {
 	}
 	ProjectID string `json:"os-vol-tenant-attr:tenant_id"`
 	Pool      string `json:"os-vol-host-attr:host"`
+	Created   string `json:"created_at"`
+	Updated   string `json:"updated_at"`
 }
 
 func (v volume) convert() cloud.Volume {
@@ -32,6 +34,7 @@ func (v volume) convert() cloud.Volume {
 	return cloud.Volume{
 		ID: v.ID, Name: v.Name, Status: v.Status, SizeGB: v.Size, Type: v.Type, Zone: v.Zone,
 		Multiattach: v.Multiattach, Bootable: isTrue(v.Bootable), Servers: sorted(servers), Pool: v.Pool,
+		Created: withZone(v.Created), Updated: withZone(v.Updated),
 	}
 }
 

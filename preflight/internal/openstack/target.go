@@ -154,7 +154,7 @@ func describe(selector cloud.OpenStackSelector) string {
 
 const (
 	retakeCure   = "take the snapshot again for this plan: tffit snapshot PLAN -o FILE"
-	operatorCure = "name an identity that may read capacity with --os-admin-cloud"
+	operatorCure = "give --capacity FILE or --os-admin-cloud NAME, or --allow-unchecked RULE"
 )
 
 // A section is any cloud.Section.

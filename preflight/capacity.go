@@ -1,0 +1,73 @@
+package preflight
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/plan"
+	"github.com/tffit/tffit/preflight/internal/openstack"
+	"github.com/tffit/tffit/preflight/report"
+)
+
+// CapacityOptions narrows a survey. The zero value asks about every flavor and zone.
+type CapacityOptions struct {
+	// Flavor is a name or an id.
+	Flavor, Zone string
+	// BootVolumeGB, if not zero, gives each server a boot volume of the default type.
+	BootVolumeGB int64
+	// MaxAge is as in Options.
+	MaxAge time.Duration
+}
+
+// Capacity tells how many more servers of each flavor fit in the snapshot's one
+// OpenStack project, and how full its hosts, pools and quotas are.
+func Capacity(snapshot *cloud.Snapshot, options CapacityOptions) (*report.Capacity, error) {
+	target, err := onlyProject(snapshot)
+	if err != nil {
+		return nil, err
+	}
+	result, err := openstack.Capacity(target, options.probe(1))
+	if err != nil {
+		return nil, err
+	}
+	date(&result.Survey, snapshot, options.MaxAge)
+	return result, nil
+}
+
+// CapacityPlan writes "would this many servers fit?" as a plan, and returns it
+// with the snapshot to check it against.
+func CapacityPlan(snapshot *cloud.Snapshot, count int, options CapacityOptions) (*plan.Plan, *cloud.Snapshot, error) {
+	target, err := onlyProject(snapshot)
+	if err != nil {
+		return nil, nil, err
+	}
+	copied := *snapshot
+	copied.OpenStack = []*cloud.OpenStack{openstack.ForProbes(target)}
+	p := openstack.ProbePlan(target, options.probe(count))
+	p.Notes = []string{"The servers are taken to have no port, and an image that asks nothing of a host."}
+	return p, &copied, nil
+}
+
+func (o CapacityOptions) probe(count int) openstack.Probe {
+	return openstack.Probe{Flavor: o.Flavor, Zone: o.Zone, BootVolumeGB: o.BootVolumeGB, Count: count}
+}
+
+func onlyProject(snapshot *cloud.Snapshot) (*cloud.OpenStack, error) {
+	switch {
+	case snapshot == nil || len(snapshot.OpenStack) == 0:
+		return nil, errors.New("the snapshot holds no OpenStack project; take one with `tffit snapshot --with-project -o FILE`")
+	case len(snapshot.OpenStack) > 1:
+		return nil, fmt.Errorf("the snapshot holds %d OpenStack targets; take one of a single project with `tffit snapshot --with-project -o FILE`",
+			len(snapshot.OpenStack))
+	}
+	return snapshot.OpenStack[0], nil
+}
+
+// date bounds a survey's age as a check's is bounded.
+func date(survey *report.Survey, snapshot *cloud.Snapshot, maxAge time.Duration) {
+	aged := &report.Report{Targets: []report.Target{survey.Target}, Unchecked: survey.Unchecked}
+	checkAge(aged, snapshot, Options{MaxAge: maxAge})
+	survey.TakenAt, survey.Unchecked = aged.TakenAt, aged.Unchecked
+}

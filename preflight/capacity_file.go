@@ -1,0 +1,77 @@
+package preflight
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/plan"
+	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/openstack"
+)
+
+// WithCapacity returns a tenant's snapshot with the hosts, pools, address use,
+// type specs and settings of an operator's file, and notes on what it allowed
+// for. The result is as old as the older of the two, and changes neither.
+//
+// What the project has made since the file is taken off. Where its place is not
+// known, it is taken off every place that it could be in. Such figures can prove
+// only a fit, so they are kept if the plans fit them, and else count as not read.
+func WithCapacity(snapshot, file *cloud.Snapshot, plans []*plan.Plan) (*cloud.Snapshot, []string, error) {
+	merged := *snapshot
+	merged.OpenStack = slices.Clone(snapshot.OpenStack)
+	var merges []*openstack.Merge
+	var stranger *cloud.OpenStack
+	for i, target := range snapshot.OpenStack {
+		if file.CapacityOf(target) != nil {
+			merges = append(merges, openstack.NewMerge(target, file))
+			merged.OpenStack[i] = merges[len(merges)-1].OpenStack
+		} else if target.UserID != "" {
+			stranger = target
+		}
+	}
+	if len(merges) == 0 {
+		return snapshot, nil, mismatch(file, stranger)
+	}
+	if file.TakenAt.Before(snapshot.TakenAt) {
+		merged.TakenAt, merged.FinishedAt = file.TakenAt, cmp.Or(snapshot.FinishedAt, snapshot.TakenAt)
+	}
+	var notes []string
+	for _, m := range merges {
+		settleDoubts(m, &merged, plans)
+		if m.Servers+m.Volumes > 0 {
+			notes = append(notes, fmt.Sprintf("allowed for %s and %s that are newer than the capacity file",
+				model.Count(m.Servers, "server"), model.Count(m.Volumes, "volume")))
+		}
+	}
+	return &merged, notes, nil
+}
+
+// mismatch is nil if no OpenStack cloud was logged in to, so that none needed the file.
+func mismatch(file *cloud.Snapshot, target *cloud.OpenStack) error {
+	switch {
+	case target == nil:
+		return nil
+	case len(file.OpenStack) == 0:
+		return fmt.Errorf("it holds no OpenStack capacity; ask the operator of %s for a file", target.Name)
+	case file.OpenStack[0].Region != target.Region:
+		return fmt.Errorf("it is for region %s, not %s; ask the operator for that region's file", file.OpenStack[0].Region, target.Region)
+	}
+	return fmt.Errorf("it is for another cloud than %s; ask the operator of %[1]s for a file", target.Name)
+}
+
+func settleDoubts(m *openstack.Merge, merged *cloud.Snapshot, plans []*plan.Plan) {
+	if m.Hosts.Data.Renamed && openstack.NamesHosts(model.NewApply(plans, model.Phase{})) {
+		m.Withdraw(model.NoValidHost, "the plan names a host, and the capacity file hides the names")
+	}
+	if len(m.Doubts) == 0 {
+		return
+	}
+	findings := judge(plans, merged, true, model.Phase{Parallelism: defaultParallelism}).Findings
+	for rule, reason := range m.Doubts {
+		if len(plans) == 0 || slices.ContainsFunc(findings, func(f *model.Finding) bool { return f.Rule == rule && f.Failing > 0 }) {
+			m.Withdraw(rule, reason)
+		}
+	}
+}
