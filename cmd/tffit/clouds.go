@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -20,6 +21,8 @@ import (
 // cloudFlags say how to read the clouds.
 type cloudFlags struct {
 	osCloud, osAdminCloud, novaConfPath string
+	// capacity is the path or URL of an operator's file.
+	capacity string
 }
 
 func (f *cloudFlags) addTo(command *cobra.Command) {
@@ -27,6 +30,7 @@ func (f *cloudFlags) addTo(command *cobra.Command) {
 	flags.StringVar(&f.osCloud, "os-cloud", "", "`NAME` in clouds.yaml of the identity that applies\n(default: what the provider would use)")
 	flags.StringVar(&f.osAdminCloud, "os-admin-cloud", "", "`NAME` of a second identity, only to read hosts,\npools and address use")
 	flags.StringVar(&f.novaConfPath, "nova-conf", "", "nova.conf `FILE`, for settings that no API reveals")
+	flags.StringVar(&f.capacity, "capacity", "", "take hosts and pools from an operator's `FILE`\nor URL, and all else live")
 }
 
 // sources lists every cloud that tffit can read.
@@ -45,11 +49,28 @@ func (f *cloudFlags) readLive(ctx context.Context, plans []*plan.Plan, ui *termi
 	if err != nil {
 		return nil, err
 	}
-	return preflight.Gather(ctx, plans, f.sources(novaConf, ui.progress)...)
+	published, err := f.readCapacity(ctx)
+	if err != nil {
+		return nil, err
+	}
+	sources := f.sources(novaConf, ui.progress)
+	for _, source := range sources {
+		if reader, is := source.(*openstack.Source); is {
+			reader.Capacity = published
+		}
+	}
+	snapshot, err := preflight.Gather(ctx, plans, sources...)
+	if err != nil {
+		return nil, err
+	}
+	return f.withCapacity(snapshot, published, plans, ui)
 }
 
 // readSaved reads a snapshot file, in which --nova-conf replaces the settings.
 func (f *cloudFlags) readSaved(path string) (*cloud.Snapshot, error) {
+	if f.capacity != "" {
+		return nil, errors.New("--snapshot is wholly offline, so it takes no --capacity; give --capacity to `tffit snapshot` instead")
+	}
 	novaConf, err := f.readNovaConf()
 	if err != nil {
 		return nil, err

@@ -37,6 +37,8 @@ storage pools, addresses and quotas. It only reads from the cloud.`,
 	root.PersistentFlags().StringVar(&chdir, "chdir", "", "switch to `DIR` first, as Terraform does")
 	root.AddCommand(
 		newCheckCommand(ui),
+		newCapacityCommand(ui),
+		newWhyCommand(ui),
 		newSnapshotCommand(ui),
 		newRulesCommand(ui),
 		newDemoCommand(ui),

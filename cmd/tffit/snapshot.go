@@ -18,6 +18,8 @@ type snapshotCommand struct {
 	terraform terraformFlags
 	output    string
 	timeout   time.Duration
+	// These two are for a snapshot without a plan.
+	hideHosts, withProject bool
 }
 
 func newSnapshotCommand(ui *terminal) *cobra.Command {
@@ -25,17 +27,23 @@ func newSnapshotCommand(ui *terminal) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "snapshot [PATH...] -o FILE",
 		Short: "Save what a check needs, to check offline",
-		Long: `Save what checking the plans at PATH needs to know of the cloud, as JSON. With
-no PATH, save the cloud's capacity.
+		Long: `Save what checking the plans at PATH needs to know of the cloud, as JSON.
+
+With no PATH, save an OpenStack cloud's capacity, for an operator to publish and
+tenants to give as --capacity. That file holds nothing of any project's servers,
+volumes, private networks or quotas.
 
 The file holds no secret, and is replaced in one step or not at all.`,
 		Example: `  tffit snapshot plan.json --os-cloud prod -o cloud.json
-  tffit check plan.json --snapshot cloud.json`,
+  tffit check plan.json --snapshot cloud.json
+  tffit snapshot --os-cloud ops --nova-conf /etc/nova/nova.conf -o capacity.json`,
 		RunE: c.run,
 	}
 	c.clouds.addTo(command)
 	c.terraform.addTo(command)
 	command.Flags().StringVarP(&c.output, "output", "o", "", "write to `FILE`, or - for standard output")
+	command.Flags().BoolVar(&c.hideHosts, "hide-hosts", false, "with no PATH: number the hosts and pools\ninstead of naming them")
+	command.Flags().BoolVar(&c.withProject, "with-project", false, "with no PATH: add the project's own data, for\ncapacity and why; not for publishing")
 	addTimeoutFlag(command, &c.timeout)
 	return command
 }
@@ -44,7 +52,13 @@ func (c *snapshotCommand) run(command *cobra.Command, paths []string) error {
 	if err := c.checkOutput(paths); err != nil {
 		return err
 	}
+	if err := c.checkKind(paths); err != nil {
+		return err
+	}
 	snapshot, err := bounded(command.Context(), c.timeout, func(ctx context.Context) (*cloud.Snapshot, error) {
+		if len(paths) == 0 {
+			return c.readWithoutPlan(ctx)
+		}
 		plans, err := loadPlans(ctx, paths, &c.terraform)
 		if err != nil {
 			return nil, err
@@ -60,6 +74,58 @@ func (c *snapshotCommand) run(command *cobra.Command, paths []string) error {
 	c.ui.endProgress()
 	if err := replaceFile(c.output, snapshot.Encode); err != nil {
 		return fmt.Errorf("cannot write %s: %w; give -o a file in a folder that you may write to", c.output, withoutPath(err))
+	}
+	return nil
+}
+
+func (c *snapshotCommand) checkKind(paths []string) error {
+	switch {
+	case len(paths) > 0 && (c.hideHosts || c.withProject):
+		return errors.New("--hide-hosts and --with-project are for a snapshot without a plan; leave out the PATH")
+	case c.hideHosts && c.withProject:
+		return errors.New("--hide-hosts is for a file to publish, and --with-project is not; leave one out")
+	}
+	return nil
+}
+
+func (c *snapshotCommand) readWithoutPlan(ctx context.Context) (*cloud.Snapshot, error) {
+	query := capacityQuery()
+	if c.withProject {
+		snapshot, published, err := c.clouds.readProject(ctx, withHistory(query), c.ui)
+		if err != nil {
+			return nil, err
+		}
+		return c.clouds.withCapacity(snapshot, published, nil, c.ui)
+	}
+	// An operator's --capacity, from the environment, must not be published again as new.
+	operator := c.clouds
+	operator.capacity = ""
+	query.ComputeQuotas, query.VolumeQuotas, query.NetworkQuotas = false, false, false
+	snapshot, _, err := operator.readProject(ctx, query, c.ui)
+	if err != nil {
+		return nil, err
+	}
+	snapshot.FinishedAt = time.Now().UTC().Truncate(time.Second).Add(time.Second)
+	return snapshot.Capacity(c.hideHosts), c.checkPublishable(snapshot.OpenStack[0])
+}
+
+// checkPublishable keeps a passing fault from replacing a good file.
+func (c *snapshotCommand) checkPublishable(o *cloud.OpenStack) error {
+	if !o.Hosts.OK() {
+		return fmt.Errorf("the hosts could not be read: %s; name an identity that may read them with --os-cloud, or save your own view with --with-project", o.Hosts.Why())
+	}
+	for _, part := range []struct {
+		name, reason string
+		status       cloud.Status
+	}{{"flavors", o.Flavors.Why(), o.Flavors.Status}, {"pools", o.Pools.Why(), o.Pools.Status}, {"address use", o.Addresses.Why(), o.Addresses.Status}} {
+		if part.status == cloud.Failed {
+			return fmt.Errorf("the %s could not be read: %s; try again", part.name, part.reason)
+		} else if part.status == cloud.Denied {
+			c.ui.remark("the file lacks the %s: %s", part.name, part.reason)
+		}
+	}
+	if hidden := o.Hosts.Data.NovaHidden; hidden != "" {
+		c.ui.remark("the file lacks which hosts are down and in which zone: %s", hidden)
 	}
 	return nil
 }

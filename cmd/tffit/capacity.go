@@ -1,0 +1,135 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/plan"
+	"github.com/tffit/tffit/preflight"
+	"github.com/tffit/tffit/preflight/report"
+)
+
+type capacityCommand struct {
+	runbookFlags
+	flavor, zone      string
+	count, bootVolume int
+	allowUnchecked    []string
+}
+
+func newCapacityCommand(ui *terminal) *cobra.Command {
+	c := &capacityCommand{runbookFlags: runbookFlags{ui: ui}}
+	command := &cobra.Command{
+		Use:   "capacity",
+		Short: "Show how many more servers of each flavor fit",
+		Long: `Show how many more servers of each flavor fit in an OpenStack project, whether
+hosts or quota run out first, and how full the hosts, pools and quotas are.
+
+With --flavor and --count, ask whether that many would fit. The answer is a
+check's, and so are the exit codes: 0 fits, 3 does not, 4 could not tell.`,
+		Example: `  tffit capacity --os-cloud prod --os-admin-cloud prod-reader
+  tffit capacity --capacity https://ops.example.com/capacity.json
+  tffit capacity --flavor db.large --count 10 --boot-volume 40`,
+		Args:              atMostArgs(0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              c.run,
+	}
+	c.addTo(command)
+	c.addFlavorFlag(command, &c.flavor, "look only at the flavor with this `NAME` or id")
+	flags := command.Flags()
+	flags.StringVar(&c.zone, "zone", "", "look only at the availability zone `NAME`")
+	flags.Func("count", "ask whether `N` more of --flavor would fit", wholeNumber(&c.count, 100_000))
+	flags.Func("boot-volume", "boot from a volume of `GIB` of the default type\n(default: from the host's disk)", wholeNumber(&c.bootVolume, 1<<30))
+	flags.StringSliceVar(&c.allowUnchecked, "allow-unchecked", nil, "with --count: accept that `RULE` was not checked")
+	for name, complete := range map[string]cobra.CompletionFunc{
+		"zone":  c.completing(cloud.OpenStackQuery{ComputeZones: true}, func(o *cloud.OpenStack) []string { return o.ComputeZones.Data }),
+		"count": cobra.NoFileCompletions, "boot-volume": cobra.NoFileCompletions,
+		"allow-unchecked": cobra.FixedCompletions(ruleNames(), cobra.ShellCompDirectiveNoFileComp),
+	} {
+		_ = command.RegisterFlagCompletionFunc(name, complete)
+	}
+	return command
+}
+
+func wholeNumber(into *int, most int) func(string) error {
+	return func(text string) (err error) {
+		if *into, err = strconv.Atoi(text); err != nil || *into < 1 || *into > most {
+			return fmt.Errorf("%q is not a whole number from 1 to %d", text, most)
+		}
+		return nil
+	}
+}
+
+func (c *capacityCommand) run(command *cobra.Command, _ []string) error {
+	options := preflight.CapacityOptions{Flavor: c.flavor, Zone: c.zone, BootVolumeGB: int64(c.bootVolume), MaxAge: c.maxAge}
+	if c.count > 0 {
+		return c.ask(command.Context(), options)
+	}
+	result, err := bounded(command.Context(), c.timeout, func(ctx context.Context) (*report.Capacity, error) {
+		snapshot, err := c.readMerged(ctx, capacityQuery())
+		if err != nil {
+			return nil, err
+		}
+		return preflight.Capacity(snapshot, options)
+	})
+	if err != nil {
+		return err
+	}
+	if err := c.ui.result(func(w io.Writer) error { return c.format.Capacity(w, result, c.look()) }); err != nil {
+		return err
+	}
+	return c.exitFor(result.Survey)
+}
+
+func (c *capacityCommand) ask(ctx context.Context, options preflight.CapacityOptions) error {
+	if c.flavor == "" {
+		return errors.New("--count needs a flavor; add --flavor NAME")
+	}
+	result, err := bounded(ctx, c.timeout, func(ctx context.Context) (*report.Report, error) { return c.check(ctx, options) })
+	if err != nil {
+		return err
+	}
+	c.reword(result)
+	if err := c.ui.result(func(w io.Writer) error { return c.format.Report(w, result, c.look()) }); err != nil {
+		return err
+	}
+	return exitFor(result.Verdict)
+}
+
+func (c *capacityCommand) check(ctx context.Context, options preflight.CapacityOptions) (*report.Report, error) {
+	query := capacityQuery()
+	query.EveryFlavor, query.UsedFlavors = false, []string{c.flavor}
+	query.Networks, query.Addresses, query.NetworkQuotas, query.Pools = false, false, false, c.bootVolume > 0
+	snapshot, published, err := c.read(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	servers, snapshot, err := preflight.CapacityPlan(snapshot, c.count, options)
+	if err != nil {
+		return nil, err
+	}
+	plans := []*plan.Plan{servers}
+	if snapshot, err = c.clouds.withCapacity(snapshot, published, plans, c.ui); err != nil {
+		return nil, err
+	}
+	return preflight.Check(plans, snapshot, preflight.Options{MaxAge: c.maxAge, AllowUnchecked: c.allowUnchecked})
+}
+
+// reword takes out what only makes sense for an apply.
+func (c *capacityCommand) reword(result *report.Report) {
+	if result.Verdict == report.Pass {
+		result.Summary = fmt.Sprintf("%d x %s would fit", c.count, c.flavor)
+	}
+	result.Advice = slices.DeleteFunc(result.Advice, func(string) bool { return len(result.Unchecked) == 0 })
+	for i, suggestion := range result.Suggestions {
+		if suggestion.Count != nil {
+			result.Suggestions[i].Summary = fmt.Sprintf("Ask for %d instead of %d", *suggestion.Count, c.count)
+		}
+	}
+}

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cmd/tffit/internal/render"
+	"github.com/tffit/tffit/preflight/report"
+)
+
+// runbookFlags are those that capacity and why share.
+type runbookFlags struct {
+	ui              *terminal
+	clouds          cloudFlags
+	format          render.Format
+	snapshotPath    string
+	maxAge, timeout time.Duration
+}
+
+func (f *runbookFlags) addTo(command *cobra.Command) {
+	f.clouds.addTo(command)
+	command.Flags().StringVar(&f.snapshotPath, "snapshot", "", "work offline, from the snapshot in `FILE`")
+	addDurationFlag(command, &f.maxAge, "max-age", "exit 4 on figures older than `DURATION`")
+	addTimeoutFlag(command, &f.timeout)
+	addFormatFlag(command, &f.format, slices.DeleteFunc(render.Formats(), func(f render.Format) bool { return f.Name != "table" && f.Name != "json" }))
+}
+
+// read also returns the file of --capacity, which is still to be merged.
+func (f *runbookFlags) read(ctx context.Context, query cloud.OpenStackQuery) (snapshot, published *cloud.Snapshot, err error) {
+	if f.snapshotPath == "" {
+		return f.clouds.readProject(ctx, query, f.ui)
+	}
+	snapshot, err = f.clouds.readSaved(f.snapshotPath)
+	return snapshot, nil, err
+}
+
+func (f *runbookFlags) readMerged(ctx context.Context, query cloud.OpenStackQuery) (*cloud.Snapshot, error) {
+	snapshot, published, err := f.read(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	return f.clouds.withCapacity(snapshot, published, nil, f.ui)
+}
+
+func (f *runbookFlags) look() render.Options {
+	look := f.ui.look()
+	if f.snapshotPath != "" || f.clouds.capacity != "" {
+		look.AgeAt = time.Now()
+	}
+	return look
+}
+
+// exitFor passes any survey but one that is older than the user allows.
+func (f *runbookFlags) exitFor(survey report.Survey) error {
+	if slices.ContainsFunc(survey.Unchecked, func(gap report.Unchecked) bool { return gap.Rule == "stale-snapshot" }) {
+		return exitIncomplete
+	}
+	return nil
+}
+
+// completing offers names from the project, or from --snapshot. A shell is
+// waiting, so a cloud that is slow or refuses yields none.
+func (f *runbookFlags) completing(query cloud.OpenStackQuery, names func(*cloud.OpenStack) []string) cobra.CompletionFunc {
+	return func(command *cobra.Command, _ []string, _ string) (offered []string, _ cobra.ShellCompDirective) {
+		ctx, cancel := context.WithTimeout(command.Context(), 5*time.Second)
+		defer cancel()
+		quiet := *f
+		quiet.ui, quiet.clouds.capacity = &terminal{}, ""
+		if snapshot, _, err := quiet.read(ctx, query); err == nil && len(snapshot.OpenStack) > 0 {
+			offered = slices.DeleteFunc(names(snapshot.OpenStack[0]), func(name string) bool { return name == "" || render.Printable(name) != name })
+		}
+		return offered, cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func (f *runbookFlags) addFlavorFlag(command *cobra.Command, into *string, usage string) {
+	command.Flags().StringVar(into, "flavor", "", usage)
+	// This fails only for a flag that does not exist.
+	_ = command.RegisterFlagCompletionFunc("flavor", f.completing(cloud.OpenStackQuery{Flavors: true}, func(o *cloud.OpenStack) (names []string) {
+		for _, flavor := range o.Flavors.Data {
+			names = append(names, flavor.Name)
+		}
+		return names
+	}))
+}
