@@ -30,6 +30,8 @@ type OpenStack struct {
 	Servers      Section[[]Server]      `json:"servers,omitzero"`
 	ServerGroups Section[[]ServerGroup] `json:"server_groups,omitzero"`
 	KeyPairs     Section[[]string]      `json:"key_pairs,omitzero"`
+	// DeletedServers are those deleted since OpenStackQuery.DeletedSince.
+	DeletedServers Section[[]Server] `json:"deleted_servers,omitzero"`
 	// Actions maps a server's id to the last thing that was asked of it. A server
 	// that is left out was not looked at, or has no record.
 	Actions Section[map[string]Action] `json:"actions,omitzero"`

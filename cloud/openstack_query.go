@@ -1,6 +1,9 @@
 package cloud
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // An OpenStackSelector is a target as a configuration names it. An empty field
 // is left to the environment.
@@ -35,6 +38,8 @@ type OpenStackQuery struct {
 	UsedFlavors []string
 	// EveryFlavor stands for all flavors in UsedFlavors.
 	EveryFlavor bool
+	// DeletedSince, if not zero, asks for DeletedServers.
+	DeletedSince time.Time
 	// History asks for Actions, VolumeMessages and the images of servers in ERROR.
 	// It needs Servers. In a large project, the servers whose names or ids are in
 	// HistoryOf come first, then those in ERROR, then the last to change.

@@ -15,9 +15,9 @@ import (
 // type specs and settings of an operator's file, and notes on what it allowed
 // for. The result is as old as the older of the two, and changes neither.
 //
-// What the project has made since the file is taken off. Where its place is not
-// known, it is taken off every place that it could be in. Such figures can prove
-// only a fit, so they are kept if the plans fit them, and else count as not read.
+// What the project has made since is taken off, and its deleted servers are given
+// back. Where a place is not known, the worst is assumed of every place. Such
+// figures can prove only a fit, so they count as not read unless the plans fit.
 func WithCapacity(snapshot, file *cloud.Snapshot, plans []*plan.Plan) (*cloud.Snapshot, []string, error) {
 	merged := *snapshot
 	merged.OpenStack = slices.Clone(snapshot.OpenStack)
@@ -41,7 +41,7 @@ func WithCapacity(snapshot, file *cloud.Snapshot, plans []*plan.Plan) (*cloud.Sn
 	for _, m := range merges {
 		settleDoubts(m, &merged, plans)
 		if m.Servers+m.Volumes > 0 {
-			notes = append(notes, fmt.Sprintf("allowed for %s and %s that are newer than the capacity file",
+			notes = append(notes, fmt.Sprintf("allowed for %s and %s that came or went since the capacity file",
 				model.Count(m.Servers, "server"), model.Count(m.Volumes, "volume")))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -104,6 +105,13 @@ func (p *pass) readLastAction(ctx context.Context, id string) (cloud.Action, err
 		}
 	}
 	return last, nil
+}
+
+// readDeletedServers uses the one filter that shows deleted servers to a member.
+func (p *pass) readDeletedServers(ctx context.Context, since time.Time) ([]cloud.Server, error) {
+	listed, err := list[server](ctx, p.own.nova, serverList.with("changes-since", since.UTC().Format(time.RFC3339)))
+	listed = slices.DeleteFunc(listed, func(s server) bool { return s.Status != "DELETED" || s.Flavor == nil || p.isForeign(s.ProjectID) })
+	return convertAll(listed, server.convert, func(s cloud.Server) string { return s.ID }), err
 }
 
 func (p *pass) readVolumeMessages(ctx context.Context) (map[string]cloud.VolumeMessage, error) {

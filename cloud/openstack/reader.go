@@ -1,9 +1,11 @@
 package openstack
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/tffit/tffit/cloud"
 )
@@ -56,11 +58,18 @@ func (p *pass) steps(queries []cloud.OpenStackQuery) []step {
 	type query = cloud.OpenStackQuery
 	asked := func(wants func(query) bool) bool { return slices.ContainsFunc(queries, wants) }
 	quotas := asked(func(q query) bool { return q.ComputeQuotas })
+	var since time.Time
+	for _, q := range queries {
+		since = cmp.Or(since, q.DeletedSince)
+	}
 	t := p.target
 	return []step{
 		stepFor("hosts", asked(func(q query) bool { return q.Hosts }), &t.Hosts, byOperator(p, p.readHosts)),
 		stepFor("flavors", asked(func(q query) bool { return q.Flavors }), &t.Flavors, p.readFlavors),
 		stepFor("servers", asked(func(q query) bool { return q.Servers }), &t.Servers, ofProject(p, p.readServers)),
+		stepFor("deleted servers", !since.IsZero(), &t.DeletedServers, ofProject(p, func(ctx context.Context) ([]cloud.Server, error) {
+			return p.readDeletedServers(ctx, since)
+		})),
 		stepFor("server groups", asked(func(q query) bool { return q.ServerGroups }), &t.ServerGroups, ofProject(p, p.readServerGroups)),
 		stepFor("key pairs", asked(func(q query) bool { return q.KeyPairs }), &t.KeyPairs, p.readKeyPairs),
 		stepFor("compute zones", asked(func(q query) bool { return q.ComputeZones }), &t.ComputeZones, p.readComputeZones),

@@ -47,7 +47,7 @@ func TestCompute(t *testing.T) {
 	equal(t, "servers", target.Servers.Data, []cloud.Server{{
 		Name: "mine", Status: "ACTIVE", UserID: target.UserID, Flavor: cloud.Flavor{Name: "node", VCPUs: 2, RAMMB: 4096, DiskGB: 10},
 		Volumes: map[string]bool{target.Volumes.Data[0].ID: false},
-	}}, cmpopts.IgnoreFields(cloud.Server{}, "ID", "Zone", "HostID", "Host", "Created"))
+	}}, cmpopts.IgnoreFields(cloud.Server{}, "Launched", "Updated", "ImageID", "ID", "Zone", "HostID", "Host", "Created"))
 	mine := target.Servers.Data[0]
 	if mine.Host == "" || mine.HostID == "" {
 		t.Errorf("the server is on no host: %+v", mine)
@@ -82,7 +82,7 @@ func TestStorageAndNetwork(t *testing.T) {
 	equal(t, "volumes", target.Volumes.Data, []cloud.Volume{{
 		Name: "data", Status: "in-use", SizeGB: 10, Type: "shared", Zone: "nova", Multiattach: true,
 		Servers: []string{target.Servers.Data[0].ID}, Pool: "storage@pool1#pool1",
-	}}, cmpopts.IgnoreFields(cloud.Volume{}, "ID"))
+	}}, cmpopts.IgnoreFields(cloud.Volume{}, "Created", "Updated", "ID"))
 	equal(t, "types", target.VolumeTypes.Data, []cloud.VolumeType{
 		{Name: "__DEFAULT__", Default: true, AllSpecs: true},
 		{Name: "shared", AllSpecs: true, ExtraSpecs: map[string]string{"multiattach": "<is> True", "volume_backend_name": "pool1"}},

@@ -87,7 +87,7 @@ func (s *Source) besideCapacity(q cloud.OpenStackQuery, target *cloud.OpenStack)
 		target.NovaConf = maps.Clone(published.NovaConf)
 	}
 	if q.Hosts && published.Hosts.OK() {
-		q.Hosts, q.Servers = false, true
+		q.Hosts, q.Servers, q.DeletedSince = false, true, s.Capacity.TakenAt
 	}
 	if q.Pools && published.Pools.OK() {
 		q.Pools, q.Volumes = false, true

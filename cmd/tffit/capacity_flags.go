@@ -34,8 +34,11 @@ func (f *runbookFlags) read(ctx context.Context, query cloud.OpenStackQuery) (sn
 	if f.snapshotPath == "" {
 		return f.clouds.readProject(ctx, query, f.ui)
 	}
-	snapshot, err = f.clouds.readSaved(f.snapshotPath)
-	return snapshot, nil, err
+	if snapshot, err = f.clouds.readSnapshotFile(f.snapshotPath); err != nil {
+		return nil, nil, err
+	}
+	published, err = f.clouds.readCapacity(ctx)
+	return snapshot, published, err
 }
 
 func (f *runbookFlags) readMerged(ctx context.Context, query cloud.OpenStackQuery) (*cloud.Snapshot, error) {

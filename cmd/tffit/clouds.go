@@ -3,8 +3,8 @@ package main
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -66,11 +66,21 @@ func (f *cloudFlags) readLive(ctx context.Context, plans []*plan.Plan, ui *termi
 	return f.withCapacity(snapshot, published, plans, ui)
 }
 
-// readSaved reads a snapshot file, in which --nova-conf replaces the settings.
+// readSaved reads a snapshot file, with --capacity merged into it.
 func (f *cloudFlags) readSaved(path string) (*cloud.Snapshot, error) {
-	if f.capacity != "" {
-		return nil, errors.New("--snapshot is wholly offline, so it takes no --capacity; give --capacity to `tffit snapshot` instead")
+	snapshot, err := f.readSnapshotFile(path)
+	if err != nil {
+		return nil, err
 	}
+	published, err := f.readCapacity(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	return f.withCapacity(snapshot, published, nil, &terminal{stderr: io.Discard})
+}
+
+// readSnapshotFile lets --nova-conf replace the file's settings.
+func (f *cloudFlags) readSnapshotFile(path string) (*cloud.Snapshot, error) {
 	novaConf, err := f.readNovaConf()
 	if err != nil {
 		return nil, err

@@ -90,7 +90,7 @@ func capacitySummary(c *report.Capacity) string {
 	case c.Hosts == nil:
 		return "the hosts were not seen, so these are upper bounds"
 	}
-	return fmt.Sprintf("%d of %s can be had", roomy, model.Count(flavors, "flavor"))
+	return fmt.Sprintf("room for %d of %s", roomy, model.Count(flavors, "flavor"))
 }
 
 // conclude gathers the gaps and assumptions. There is no verdict to let pass

@@ -16,7 +16,7 @@ import (
 // A Merge is a tenant's target with an operator's figures in it.
 type Merge struct {
 	*cloud.OpenStack
-	// Servers and Volumes count what was made since and has been allowed for.
+	// Servers and Volumes count what was made or deleted since, and has been allowed for.
 	Servers, Volumes int
 	// Doubts says by rule why the figures are only the worst that could be.
 	Doubts map[string]string
@@ -126,8 +126,23 @@ func (m *Merge) addServers() {
 			homeless[s.HostID] = append(homeless[s.HostID], s)
 		}
 	}
+	for _, s := range m.DeletedServers.Data {
+		old, fresh := m.counted(s.Created, max(s.Created, s.Launched))
+		switch homes := byID[s.HostID]; {
+		case fresh || s.HostID == "":
+			continue
+		case old && len(homes) == 1 && !timeOf(s.Updated).Before(m.until):
+			joined[homes[0]].vacate(demandOf(&s))
+		default:
+			doubtful++
+		}
+		m.Servers++
+	}
+	if deleted := m.DeletedServers; !deleted.OK() && deleted.Status != cloud.NotAsked {
+		m.Doubts[model.NoValidHost] = "the servers deleted since the capacity file could not be listed: " + deleted.Why()
+	}
 	if doubtful > 0 {
-		m.Doubts[model.NoValidHost] = fmt.Sprintf("the capacity file does not show where the project's last %s went, which a newer one would",
+		m.Doubts[model.NoValidHost] = fmt.Sprintf("%s came or went since the capacity file, which only a newer one can allow for exactly",
 			model.Count(doubtful, "server"))
 		occupyAnywhere(joined, homeless)
 	}
@@ -176,12 +191,30 @@ func (h *host) occupy(demand map[string]int64, servers int) {
 			}
 		}
 		if best != nil {
-			inventory := best.Inventories[class]
-			inventory.Used += amount
-			best.Inventories = maps.Clone(best.Inventories)
-			best.Inventories[class] = inventory
+			charge(best, class, amount)
 		}
 	}
+}
+
+// vacate gives back what one server held.
+func (h *host) vacate(demand map[string]int64) {
+	h.Servers = max(h.Servers-1, 0)
+	for class, amount := range demand {
+		if class == pcpu && !h.stocks(pcpu) {
+			class = vcpu
+		}
+		if at := slices.IndexFunc(h.providers, func(p *cloud.Provider) bool { return p.Inventories[class].Used >= amount }); at >= 0 {
+			charge(h.providers[at], class, -amount)
+		}
+	}
+}
+
+// charge leaves the operator's own map as it is.
+func charge(provider *cloud.Provider, class string, amount int64) {
+	inventory := provider.Inventories[class]
+	inventory.Used += amount
+	provider.Inventories = maps.Clone(provider.Inventories)
+	provider.Inventories[class] = inventory
 }
 
 // addVolumes charges a new volume to every pool that could have taken it.
@@ -213,7 +246,7 @@ func (m *Merge) addVolumes() {
 		}
 	}
 	if doubtful > 0 {
-		m.Doubts[model.NoValidBackend] = fmt.Sprintf("the capacity file does not show where the project's last %s went, which a newer one would",
+		m.Doubts[model.NoValidBackend] = fmt.Sprintf("%s came since the capacity file, which only a newer one can allow for exactly",
 			model.Count(doubtful, "volume"))
 	}
 }
