@@ -32,8 +32,13 @@ func bounded[T any](ctx context.Context, timeout time.Duration, work func(contex
 		}
 	case <-ctx.Done():
 	}
+	return none, cutShort(ctx, timeout)
+}
+
+// cutShort says why a context has ended.
+func cutShort(ctx context.Context, timeout time.Duration) error {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return none, fmt.Errorf("no result within %s; check that the cloud answers, or raise --timeout", timeout)
+		return fmt.Errorf("no result within %s; check that the cloud answers, or raise --timeout", timeout)
 	}
-	return none, errors.New("interrupted; nothing was changed")
+	return errors.New("interrupted; nothing was changed")
 }

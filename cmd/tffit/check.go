@@ -2,102 +2,134 @@ package main
 
 import (
 	"context"
-	"io"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tffit/tffit/cloud"
-	"github.com/tffit/tffit/cmd/tffit/internal/render"
 	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight"
 	"github.com/tffit/tffit/preflight/report"
 )
 
-type checkCommand struct {
+const exitCodesHelp = `Exit codes:
+  0  pass        all was checked, and the plan fits in any order
+  3  fail, risk  the apply cannot succeed, or a race decides
+  4  incomplete  nothing was found, but not all could be checked
+  1              tffit could not run`
+
+// A gate is what `check` and `plan` share: all but where the plans come from.
+type gate struct {
 	ui              *terminal
 	clouds          cloudFlags
 	terraform       terraformFlags
-	format          render.Format
+	accept          acceptFlags
+	outputs         outputFlags
+	engine          string
 	snapshotPath    string
 	maxAge, timeout time.Duration
 }
 
 func newCheckCommand(ui *terminal) *cobra.Command {
-	c := &checkCommand{ui: ui}
+	g := &gate{ui: ui}
 	command := &cobra.Command{
 		Use:   "check [PATH...]",
 		Short: "Check whether a plan will fit",
 		Long: `Check whether a plan will fit the cloud's hosts, pools, addresses and quotas.
 
-PATH is plan JSON, or - for standard input. Several are taken as applies that
-run at once on one cloud.
+PATH is plan JSON, a saved plan, a folder of HCL, Kubernetes YAML, the folder of
+Terragrunt's --json-out-dir, or - for standard input. The default is the working
+folder. Several are taken as applies that run at once on one cloud.
 
-Exit codes:
-  0  pass        all was checked, and the plan fits in any order
-  3  fail, risk  the apply cannot succeed, or a race decides
-  4  incomplete  nothing was found, but not all could be checked
-  1              tffit could not run`,
+` + exitCodesHelp,
 		Example: `  tofu plan -out=tfplan && tofu show -json tfplan > plan.json
   tffit check plan.json --os-cloud prod --os-admin-cloud prod-reader
-  tffit check plan.json --snapshot cloud.json --max-age 1h --format json`,
-		RunE: c.run,
+  tffit check plan.json --snapshot cloud.json --max-age 1h --format json
+  tffit check plan.json --allow-risk --output sarif=tffit.sarif`,
+		RunE: g.runCheck,
 	}
-	c.clouds.addTo(command)
-	c.terraform.addTo(command)
-	command.Flags().StringVar(&c.snapshotPath, "snapshot", "", "check offline, against the snapshot in `FILE`")
-	addDurationFlag(command, &c.maxAge, "max-age", "a snapshot older than `DURATION` cannot pass")
-	addTimeoutFlag(command, &c.timeout)
-	addFormatFlag(command, &c.format, render.Formats())
+	g.addTo(command)
 	return command
 }
 
-func (c *checkCommand) run(command *cobra.Command, paths []string) error {
+func (g *gate) addTo(command *cobra.Command) {
+	g.clouds.addTo(command)
+	g.terraform.addTo(command)
+	g.accept.addTo(command)
+	g.outputs.addTo(command)
+	command.Flags().StringVar(&g.engine, "engine", "", "the `PROGRAM` that plans and applies: tofu,\nterraform or a path")
+	command.Flags().StringVar(&g.snapshotPath, "snapshot", "", "check offline, against the snapshot in `FILE`")
+	addDurationFlag(command, &g.maxAge, "max-age", "a snapshot older than `DURATION` cannot pass")
+	addTimeoutFlag(command, &g.timeout)
+}
+
+func (g *gate) runCheck(command *cobra.Command, paths []string) error {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
-	offline := c.snapshotPath != ""
-	if offline && (c.clouds.osCloud != "" || c.clouds.osAdminCloud != "") {
-		c.ui.remark("--os-cloud and --os-admin-cloud have no effect with --snapshot")
+	paths = withUnitPlans(paths)
+	if err := g.prepare(paths); err != nil {
+		return err
 	}
-	options := preflight.Options{
-		Parallelism: c.terraform.parallelism,
-		Chdir:       command.Flag("chdir").Value.String(),
-		Args:        c.terraform.variables,
-		MaxAge:      c.maxAge,
-	}
-	result, err := bounded(command.Context(), c.timeout, func(ctx context.Context) (*report.Report, error) {
-		return c.check(ctx, paths, options)
+	result, err := g.check(command.Context(), g.applyOf(command), func(ctx context.Context) ([]*plan.Plan, error) {
+		return loadPlans(ctx, paths, &g.terraform)
 	})
 	if err != nil {
 		return err
 	}
-	look := c.ui.look()
-	if offline {
+	return g.conclude(result, g.ui)
+}
+
+// prepare finds the mistakes that should not cost a plan or a login.
+func (g *gate) prepare(inputs []string) error {
+	if g.snapshotPath != "" && (g.clouds.osCloud != "" || g.clouds.osAdminCloud != "") {
+		g.ui.remark("--os-cloud and --os-admin-cloud have no effect with --snapshot")
+	}
+	return g.outputs.checkPaths(append([]string{g.snapshotPath}, inputs...))
+}
+
+func (g *gate) check(ctx context.Context, next apply, load func(context.Context) ([]*plan.Plan, error)) (*report.Report, error) {
+	return bounded(ctx, g.timeout, func(ctx context.Context) (*report.Report, error) {
+		options, err := next.options()
+		if err != nil {
+			return nil, err
+		}
+		plans, err := load(ctx)
+		if err != nil {
+			return nil, err
+		}
+		snapshot, err := g.readCloud(ctx, plans)
+		if err != nil {
+			return nil, err
+		}
+		g.ui.progress("checking the plan")
+		var withheld []string
+		options.Args, withheld = withoutSecrets(options.Args, plans)
+		options.MaxAge = g.maxAge
+		options.Ignore, options.AllowRisk, options.AllowUnchecked = g.accept.ignore, g.accept.risk, g.accept.unchecked
+		result, err := preflight.Check(plans, snapshot, options)
+		if err == nil {
+			next.completeCommands(result, withheld)
+		}
+		return result, err
+	})
+}
+
+func (g *gate) readCloud(ctx context.Context, plans []*plan.Plan) (*cloud.Snapshot, error) {
+	if g.snapshotPath != "" {
+		return g.clouds.readSaved(g.snapshotPath)
+	}
+	return g.clouds.readLive(ctx, plans, g.ui)
+}
+
+// conclude writes the report everywhere, and returns the verdict's exit status.
+func (g *gate) conclude(result *report.Report, screen *terminal) error {
+	look := reportLook(screen)
+	if g.snapshotPath != "" {
 		look.AgeAt = time.Now()
 	}
-	if err := c.ui.result(func(w io.Writer) error { return c.format.Report(w, result, look) }); err != nil {
+	if err := g.outputs.write(result, look, screen); err != nil {
 		return err
 	}
 	return exitFor(result.Verdict)
-}
-
-func (c *checkCommand) check(ctx context.Context, paths []string, options preflight.Options) (*report.Report, error) {
-	plans, err := loadPlans(ctx, paths, &c.terraform)
-	if err != nil {
-		return nil, err
-	}
-	snapshot, err := c.readCloud(ctx, plans)
-	if err != nil {
-		return nil, err
-	}
-	c.ui.progress("checking the plan")
-	return preflight.Check(plans, snapshot, options)
-}
-
-func (c *checkCommand) readCloud(ctx context.Context, plans []*plan.Plan) (*cloud.Snapshot, error) {
-	if c.snapshotPath != "" {
-		return c.clouds.readSaved(c.snapshotPath)
-	}
-	return c.clouds.readLive(ctx, plans, c.ui)
 }

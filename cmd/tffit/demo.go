@@ -38,7 +38,7 @@ real OpenStack. This needs no cloud, and exits 0 whatever the verdict.`,
 			if err != nil {
 				return err
 			}
-			return ui.result(func(w io.Writer) error { return format.Report(w, result, ui.look()) })
+			return ui.result(func(w io.Writer) error { return format.Report(w, result, reportLook(ui)) })
 		},
 	}
 	addFormatFlag(command, &format, render.Formats())

@@ -62,7 +62,7 @@ func addFormatFlag(command *cobra.Command, into *render.Format, formats []render
 		names = append(names, format.Name)
 	}
 	*into = formats[0]
-	usage := fmt.Sprintf("print as `NAME`: %s (default %s)", strings.Join(names, ", "), names[0])
+	usage := fmt.Sprintf("print as `NAME` (default %s), one of\n%s", names[0], strings.Join(names, ", "))
 	command.Flags().Func("format", usage, func(name string) error {
 		at := slices.Index(names, name)
 		if at < 0 {
@@ -71,8 +71,7 @@ func addFormatFlag(command *cobra.Command, into *render.Format, formats []render
 		*into = formats[at]
 		return nil
 	})
-	// This fails only for a flag that does not exist.
-	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp))
+	completeWith(command, "format", names)
 }
 
 // terraformFlags describe the apply that will follow.

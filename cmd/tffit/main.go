@@ -22,7 +22,7 @@ func main() {
 func run(ctx context.Context, args []string, ui *terminal) int {
 	err := catchPanic(func() error {
 		root := newRootCommand(ui)
-		root.SetArgs(withTwoDashes(root, args))
+		root.SetArgs(withTwoDashes(root, withEngineArgsApart(root, args)))
 		return root.ExecuteContext(ctx)
 	})
 	status, explained := exitStatusOf(err)

@@ -5,23 +5,36 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"github.com/tffit/tffit/cloud"
 )
 
 func newRootCommand(ui *terminal) *cobra.Command {
 	var chdir string
+	var debug bool
 	root := &cobra.Command{
 		Use:   "tffit",
 		Short: "Predict whether a Terraform or OpenTofu plan will fit a cloud",
 		Long: `tffit predicts whether a Terraform or OpenTofu plan will fit a cloud: its hosts,
 storage pools, addresses and quotas. It only reads from the cloud.`,
 		Example: `  tffit demo
-  tofu plan -out=tfplan && tofu show -json tfplan | tffit check -`,
+  tffit plan -var-file=prod.tfvars -out=tfplan
+  tofu show -json tfplan | tffit check -`,
 		Version:       currentVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		Args:          rejectUnknownCommand,
-		PersistentPreRunE: func(*cobra.Command, []string) error {
-			return enterFolder(chdir)
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			if err := enterFolder(chdir); err != nil {
+				return err
+			}
+			if err := applySettings(command); err != nil {
+				return err
+			}
+			if debug {
+				command.SetContext(cloud.WithRequestLog(command.Context(), ui.debug))
+			}
+			return nil
 		},
 		// A pipeline that forgot the command has checked nothing, and must not go ahead.
 		RunE: func(root *cobra.Command, _ []string) error {
@@ -35,8 +48,10 @@ storage pools, addresses and quotas. It only reads from the cloud.`,
 	root.SetVersionTemplate("tffit {{.Version}}\n")
 	root.SetFlagErrorFunc(explainFlagError)
 	root.PersistentFlags().StringVar(&chdir, "chdir", "", "switch to `DIR` first, as Terraform does")
+	root.PersistentFlags().BoolVar(&debug, "debug", false, "log each request to a cloud on standard error")
 	root.AddCommand(
 		newCheckCommand(ui),
+		newPlanCommand(ui),
 		newCapacityCommand(ui),
 		newWhyCommand(ui),
 		newSnapshotCommand(ui),
@@ -44,6 +59,7 @@ storage pools, addresses and quotas. It only reads from the cloud.`,
 		newDemoCommand(ui),
 		newVersionCommand(ui),
 	)
+	addCompletion(root)
 	return root
 }
 

@@ -15,7 +15,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"tffit": main})
+	testscript.Main(m, map[string]func(){"tffit": main, "fake-engine": fakeEngine})
 }
 
 // Each script starts with the demo's data in cluster.json and cloud.json, and

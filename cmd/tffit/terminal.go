@@ -25,6 +25,8 @@ type terminal struct {
 	stdout, stderr io.Writer
 	// The widths are zero for what is not a terminal.
 	stdoutWidth, stderrWidth int
+	// plain turns colour off.
+	plain bool
 
 	mutex       sync.Mutex
 	progressing bool
@@ -48,7 +50,7 @@ func widthOf(file *os.File) int {
 
 // look returns the options that suit stdout.
 func (t *terminal) look() render.Options {
-	return render.Options{Width: t.stdoutWidth, Color: t.stdoutWidth > 0 && os.Getenv("NO_COLOR") == ""}
+	return render.Options{Width: t.stdoutWidth, Color: t.stdoutWidth > 0 && !t.plain && os.Getenv("NO_COLOR") == ""}
 }
 
 // result prints all that write produces, or nothing if it fails.
@@ -90,6 +92,14 @@ func (t *terminal) remark(format string, args ...any) {
 	t.endProgress()
 	oneLine := strings.ReplaceAll(strings.TrimSpace(fmt.Sprintf(format, args...)), "\n", " ")
 	fmt.Fprintln(t.stderr, "tffit:", render.Printable(oneLine))
+}
+
+// debug may be called from any goroutine.
+func (t *terminal) debug(line string) {
+	t.endProgress()
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	fmt.Fprintln(t.stderr, "tffit: debug:", render.Printable(line))
 }
 
 func (t *terminal) error(err error) {

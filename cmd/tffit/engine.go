@@ -1,0 +1,35 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+)
+
+// findEngine returns the engine as the user would type it, and its path.
+func findEngine(told string) (name, path string, err error) {
+	if told != "" {
+		program := told
+		if filepath.Base(told) != told && !filepath.IsAbs(told) {
+			program = filepath.Join(startFolder, told)
+		}
+		if path, err = exec.LookPath(program); err != nil {
+			return "", "", fmt.Errorf("--engine: %q is not a program that can be run; give tofu, terraform or a path", told)
+		}
+		return told, path, nil
+	}
+	names := []string{"tofu", "terraform"}
+	// The other engine would refuse the providers that this folder was set up with.
+	if lock, _ := os.ReadFile(".terraform.lock.hcl"); bytes.Contains(lock, []byte(`"terraform init"`)) {
+		names = []string{"terraform", "tofu"}
+	}
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return name, path, nil
+		}
+	}
+	return "", "", errors.New("neither tofu nor terraform is on the PATH; install one, or name it with --engine")
+}
