@@ -32,7 +32,8 @@ type AWS struct {
 	Quotas map[string]Section[AWSQuota] `json:"quotas,omitempty"`
 	// Storage sums up all volumes, by type.
 	Storage Section[map[string]AWSStorage] `json:"storage,omitzero"`
-	// Running sums up the pending and running instances of shared tenancy.
+	// Running sums up the pending and running instances, but for those on
+	// Dedicated Hosts and in Capacity Blocks.
 	Running Section[[]AWSUse] `json:"running,omitzero"`
 	// Reserved sums up the unused places in the account's Capacity Reservations.
 	Reserved Section[[]AWSUse] `json:"reserved,omitzero"`
@@ -73,6 +74,8 @@ type AWSInstance struct {
 	Subnet string `json:"subnet,omitempty"`
 	Image  string `json:"image,omitempty"`
 	Spot   bool   `json:"spot,omitempty"`
+	// Exempt marks an instance that Running leaves out wherever it runs.
+	Exempt bool `json:"exempt,omitempty"`
 	// Interfaces counts the network interfaces.
 	Interfaces  int64           `json:"interfaces,omitempty"`
 	Attachments []AWSAttachment `json:"attachments,omitempty"`

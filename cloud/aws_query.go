@@ -24,8 +24,6 @@ type AWSQuery struct {
 	// Login holds the provider block's arguments, secrets included, under paths
 	// such as "profile" and "assume_role.0.role_arn".
 	Login map[string]string
-	// UnknownLogin has the paths of those whose values could not be told.
-	UnknownLogin []string
 
 	Volumes, Instances, InstanceTypes, Images, Subnets []string
 	Snapshots, Interfaces, Templates, Offerings        []string
@@ -37,7 +35,7 @@ type AWSQuery struct {
 // An AWSSearch is the question of a data source. What it finds is stored by id.
 type AWSSearch struct {
 	// Kind is "image", "subnet", "volume", "instance" or "zone". Zones are found
-	// by name, and of images only the newest two are kept, the newest first.
+	// by name. Of the others two at most are kept, and of images the newest first.
 	Kind    string
 	Filters map[string][]string
 	// Owners narrows a search for images.

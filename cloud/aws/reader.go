@@ -1,0 +1,168 @@
+package aws
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tffit/tffit/cloud"
+)
+
+// A reader answers one query.
+type reader struct {
+	*session
+	target *cloud.AWS
+	calls  errgroup.Group
+
+	// mu guards the target, and the fields below.
+	mu sync.Mutex
+	// answered means that EC2 has replied, so that its silence is a passing fault.
+	answered         bool
+	badLogin, silent error
+}
+
+const (
+	callsAtOnce = 8
+	// EC2 takes this many values in one filter.
+	mostFilterValues = 200
+	ec2Name          = "EC2"
+	quotasName       = "Service Quotas"
+)
+
+func (r *reader) read(ctx context.Context, q cloud.AWSQuery) error {
+	t := r.target
+	r.calls.SetLimit(callsAtOnce)
+	r.answered = len(t.Volumes)+len(t.Instances)+len(t.InstanceTypes) > 0 || t.Zones.OK()
+	readKeyed(ctx, r, ec2Name, &t.Volumes, q.Volumes, mostFilterValues, by("volume-id", r.volumes))
+	readKeyed(ctx, r, ec2Name, &t.Instances, q.Instances, mostFilterValues, by("instance-id", r.instances))
+	readKeyed(ctx, r, ec2Name, &t.InstanceTypes, q.InstanceTypes, mostFilterValues, by("instance-type", r.instanceTypes))
+	readKeyed(ctx, r, ec2Name, &t.Offerings, q.Offerings, mostFilterValues, by("instance-type", r.offerings))
+	readKeyed(ctx, r, ec2Name, &t.Images, q.Images, mostFilterValues, by("image-id", r.imagesByID))
+	readKeyed(ctx, r, ec2Name, &t.Subnets, q.Subnets, mostFilterValues, by("subnet-id", r.subnets))
+	readKeyed(ctx, r, ec2Name, &t.Snapshots, q.Snapshots, mostFilterValues, by("snapshot-id", r.snapshots))
+	readKeyed(ctx, r, ec2Name, &t.Interfaces, q.Interfaces, mostFilterValues, by("network-interface-id", r.interfaces))
+	readKeyed(ctx, r, ec2Name, &t.Templates, q.Templates, 1, r.template)
+	readKeyed(ctx, r, quotasName, &t.Quotas, q.Quotas, 1, r.quota)
+	r.readSearches(ctx, q.Searches)
+	readWhole(ctx, r, &t.Zones, q.Zones, func(ctx context.Context) ([]cloud.AWSZone, error) { return r.zones(ctx, nil) })
+	readWhole(ctx, r, &t.Storage, q.Storage, r.storage)
+	readWhole(ctx, r, &t.Running, q.Running, r.running)
+	readWhole(ctx, r, &t.Reserved, q.Reserved, r.reserved)
+	if err := r.calls.Wait(); err != nil {
+		return err
+	}
+	if r.badLogin != nil || r.answered {
+		return r.badLogin
+	}
+	return r.silent
+}
+
+// attempt makes a call, and stores its outcome under the lock.
+func attempt[T any](ctx context.Context, r *reader, service string, call func(context.Context) (T, error), store func(cloud.Section[T])) {
+	r.calls.Go(func() error {
+		section := cloud.Section[T]{Status: cloud.Read}
+		var trouble problem
+		if r.unusable != nil {
+			trouble = problem{status: cloud.Failed, reason: r.unusable.Error()}
+		} else if data, err := call(ctx); err != nil {
+			trouble = explain(service, err)
+		} else {
+			section.Data = data
+		}
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if trouble.reason != "" {
+			section.Status, section.Reason = trouble.status, trouble.reason
+		}
+		switch {
+		case service != ec2Name:
+		case trouble.badLogin:
+			r.badLogin = trouble.asError()
+		case trouble.silent:
+			r.silent = trouble.asError()
+		default:
+			r.answered = true
+		}
+		store(section)
+		return nil
+	})
+}
+
+func readWhole[T any](ctx context.Context, r *reader, into *cloud.Section[T], wanted bool, call func(context.Context) (T, error)) {
+	if wanted && into.Status == cloud.NotAsked {
+		attempt(ctx, r, ec2Name, call, func(section cloud.Section[T]) { *into = section })
+	}
+}
+
+// readKeyed fills in the keys that a map lacks, so many to a call. One that a
+// successful call does not return gets the zero value.
+func readKeyed[T any](ctx context.Context, r *reader, service string, into *map[string]cloud.Section[T], keys []string, perCall int,
+	call func(context.Context, []string) (map[string]T, error),
+) {
+	r.mu.Lock()
+	keys = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(keys))), func(key string) bool {
+		return (*into)[key].Status != cloud.NotAsked
+	})
+	r.mu.Unlock()
+	for some := range slices.Chunk(keys, perCall) {
+		ask := func(ctx context.Context) (map[string]T, error) { return call(ctx, some) }
+		attempt(ctx, r, service, ask, func(found cloud.Section[map[string]T]) {
+			for _, key := range some {
+				put(into, key, cloud.Section[T]{Status: found.Status, Reason: found.Reason, Data: found.Data[key]})
+			}
+		})
+	}
+}
+
+func put[T any](into *map[string]T, key string, value T) {
+	if *into == nil {
+		*into = map[string]T{}
+	}
+	(*into)[key] = value
+}
+
+// by looks keys up through a filter. Given as ids, one that does not exist would
+// fail the whole call.
+func by[T any](name string, list func(context.Context, []types.Filter) (T, error)) func(context.Context, []string) (T, error) {
+	return func(ctx context.Context, keys []string) (T, error) {
+		return list(ctx, filters(map[string][]string{name: keys}))
+	}
+}
+
+func filters(values map[string][]string) (list []types.Filter) {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		list = append(list, types.Filter{Name: aws.String(name), Values: values[name]})
+	}
+	return list
+}
+
+// eachPage calls until there is no next page. token points into the input, and
+// visit returns the token of the reply. The SDK's paginators either follow a
+// repeated token for ever or take it for the end, which would hide resources.
+func eachPage[In, Out any](ctx context.Context, call func(context.Context, *In, ...func(*ec2.Options)) (*Out, error),
+	input *In, token **string, visit func(*Out) *string,
+) error {
+	seen := map[string]bool{}
+	for {
+		page, err := call(ctx, input)
+		if err != nil {
+			return err
+		}
+		next := aws.ToString(visit(page))
+		if next == "" {
+			return nil
+		}
+		if seen[next] {
+			return errPagesLoop
+		}
+		seen[next], *token = true, &next
+	}
+}
+
+func number(n *int32) int64 { return int64(aws.ToInt32(n)) }

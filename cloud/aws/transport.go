@@ -1,0 +1,101 @@
+package aws
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/smithy-go/middleware"
+
+	"github.com/tffit/tffit/cloud/internal/readonly"
+)
+
+// logins are the actions that hand out credentials, apart from those named Get.
+var logins = []string{"AssumeRole", "AssumeRoleWithWebIdentity", "CreateToken", "CreateOAuth2Token", "getToken"}
+
+// refuseWrites stops any other action before its request is built. Every call to
+// AWS is a POST, so the action is what tells a read. The guard is part of the
+// configuration, and so covers the clients that the SDK makes to log in.
+func refuseWrites(stack *middleware.Stack) error {
+	action := stack.ID()
+	reads := slices.ContainsFunc([]string{"Describe", "Get", "List"}, func(verb string) bool { return strings.HasPrefix(action, verb) })
+	if reads || slices.Contains(logins, action) {
+		return nil
+	}
+	return fmt.Errorf("%w: %s", readonly.ErrWrite, action)
+}
+
+func newHTTPClient(args arguments) (*awshttp.BuildableClient, error) {
+	proxies := map[string]*url.URL{}
+	for scheme, name := range map[string]string{"http": "http_proxy", "https": "https_proxy"} {
+		if args[name] == "" {
+			continue
+		}
+		proxy, err := url.Parse(args[name])
+		if err != nil {
+			return nil, fmt.Errorf("%s is not a URL", name)
+		}
+		proxies[scheme] = proxy
+	}
+	return awshttp.NewBuildableClient().WithTimeout(time.Minute).WithTransportOptions(func(transport *http.Transport) {
+		transport.TLSClientConfig.InsecureSkipVerify = args.isTrue("insecure")
+		transport.Proxy = func(request *http.Request) (*url.URL, error) {
+			proxy := proxies[request.URL.Scheme]
+			if proxy == nil {
+				// The provider sends HTTPS through http_proxy too.
+				proxy = proxies["http"]
+			}
+			if proxy == nil {
+				return http.ProxyFromEnvironment(request)
+			}
+			if bypasses(args["no_proxy"], request.URL.Hostname()) {
+				return nil, nil
+			}
+			return proxy, nil
+		}
+	}), nil
+}
+
+func bypasses(noProxy, host string) bool {
+	return slices.ContainsFunc(strings.Split(noProxy, ","), func(entry string) bool {
+		entry = strings.TrimSpace(entry)
+		return entry == "*" || entry != "" && strings.HasSuffix("."+host, "."+strings.TrimLeft(entry, "*."))
+	})
+}
+
+const (
+	throttledAttempts = 8
+	faultyAttempts    = 3
+	longestBackoff    = 5 * time.Second
+)
+
+// firstBackoff is a variable so that tests need not wait.
+var firstBackoff = 100 * time.Millisecond
+
+// newRetryer waits out throttling, which passes, for longer than other faults.
+func newRetryer() aws.Retryer {
+	return retry.NewStandard(func(options *retry.StandardOptions) {
+		options.MaxAttempts, options.RateLimiter = throttledAttempts, ratelimit.None
+		options.Backoff = retry.BackoffDelayerFunc(func(attempt int, err error) (time.Duration, error) {
+			var late interface{ Timeout() bool }
+			if errors.As(err, &late) && late.Timeout() || attempt >= faultyAttempts && !throttled(err) {
+				return 0, err
+			}
+			wait := min(firstBackoff<<attempt, longestBackoff)
+			return wait/2 + rand.N(wait/2), nil
+		})
+	})
+}
+
+func throttled(err error) bool {
+	return retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err).Bool()
+}
