@@ -1,0 +1,68 @@
+package gce
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/plan"
+	"github.com/tffit/tffit/preflight/internal/model"
+)
+
+func dataSource(kind string, arguments map[string]any) *plan.Change {
+	return &plan.Change{
+		Address: plan.Address{Data: true, Type: "google_compute_" + kind, Name: "x"}, Action: plan.Read,
+		After: plan.ValueOf(arguments), Block: &plan.Block{Provider: &plan.Provider{Name: "google"}},
+	}
+}
+
+func TestAnswer(t *testing.T) {
+	const zone = "projects/p/zones/us-east1-b"
+	snapshot := &cloud.Snapshot{GCE: []*cloud.GCE{{
+		Selector: cloud.GCESelector{Provider: "google"}, Project: "p", Zone: "us-east1-b",
+		Disks:     map[string]cloud.Section[*cloud.GCEDisk]{zone + "/disks/d": cloud.Known(&cloud.GCEDisk{SizeGB: 20}), zone + "/disks/none": {Status: cloud.Read}},
+		Instances: map[string]cloud.Section[*cloud.GCEInstance]{zone + "/instances/i": cloud.Known(&cloud.GCEInstance{MachineType: "e2-small"})},
+		Images: map[string]cloud.Section[*cloud.GCEImage]{
+			"projects/os/global/images/family/f": cloud.Known(&cloud.GCEImage{Path: "projects/os/global/images/f-v2"}),
+		},
+		Zones: map[string]cloud.Section[map[string]string]{
+			"p": cloud.Known(map[string]string{"us-east1-c": "UP", "us-east1-b": "UP", "us-east1-d": "DOWN", "us-east4-a": "UP"}),
+		},
+	}}}
+	for _, test := range []struct {
+		kind      string
+		arguments map[string]any
+		attribute string
+		want      any
+	}{
+		{"disk", map[string]any{"name": "d"}, "id", zone + "/disks/d"},
+		{"disk", map[string]any{"name": "d"}, "size", 20.0},
+		{"disk", map[string]any{"name": "none"}, "id", nil},
+		{"disk", map[string]any{"name": "d", "zone": "us-east1-c"}, "id", nil},
+		{"instance", map[string]any{"self_link": selfLink(zone + "/instances/i")}, "machine_type", "e2-small"},
+		{"image", map[string]any{"family": "f", "project": "os"}, "name", "f-v2"},
+		{"zones", map[string]any{"status": "UP"}, "names", []any{"us-east1-b", "us-east1-c"}},
+		{"network", map[string]any{"name": "d"}, "id", nil},
+	} {
+		got, settled := answer(snapshot, dataSource(test.kind, test.arguments))
+		if settled != (test.want != nil) || !cmp.Equal(got[test.attribute], test.want) {
+			t.Errorf("%s %v: got %v", test.kind, test.arguments, got)
+		}
+	}
+}
+
+func TestDataSourcesAreAskedOnlyForConsumers(t *testing.T) {
+	for gapIn, want := range map[string][]string{instanceType: {"p"}, "google_storage_bucket": nil} {
+		p := &plan.Plan{
+			Changes: []*plan.Change{dataSource("zones", map[string]any{"project": "p", "region": "us-east1"})},
+			Gaps:    []plan.Gap{{Address: plan.Address{Type: gapIn, Name: "x"}}},
+		}
+		var query cloud.Query
+		needs(model.NewApply([]*plan.Plan{p}, model.Phase{}), &cloud.Snapshot{}, &query)
+		if len(query.GCE) != len(want) || len(want) > 0 && !slices.Equal(query.GCE[0].Zones, want) {
+			t.Errorf("with a gap in %s, asked %+v", gapIn, query.GCE)
+		}
+	}
+}
