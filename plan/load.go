@@ -1,58 +1,143 @@
 package plan
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
+	"path/filepath"
 )
 
 // Options says how to read an input. The zero value is ready for use.
 type Options struct {
 	// Stdin is read for the path "-". The default is os.Stdin.
 	Stdin io.Reader
+	// ConfigDir is the folder of HCL that a plan was made from. The HCL gives
+	// exact links and source lines, and is used only if it matches the plan.
+	ConfigDir string
+	// FindConfig, if there is no ConfigDir, tries the folder of a plan JSON and
+	// then the working one.
+	FindConfig bool
+	// Variables are -var and -var-file for HCL, in the order typed.
+	Variables []Variable
+	// StateFile is the state for a folder of HCL. The default is its local state.
+	StateFile string
+	// Engine is "tofu" or "terraform", or the path of either. It shows a saved
+	// plan and settles which files are HCL. The default is told from the input.
+	Engine string
 }
 
-// Load reads the plan JSON at path, or on standard input if path is "-".
+// Load reads plan JSON, a saved plan, Kubernetes YAML, or a folder of HCL or of
+// YAML. A file of HCL stands for its folder, and "-" for standard input. Only for
+// a saved plan is anything run: the engine's `show -json`.
 func Load(path string, options Options) (*Plan, error) {
-	name, data, err := readInput(path, options)
+	return LoadContext(context.Background(), path, options)
+}
+
+// LoadContext is Load with a context that can stop the engine.
+func LoadContext(ctx context.Context, path string, options Options) (*Plan, error) {
+	if options.ConfigDir != "" && !holdsHCL(options.ConfigDir) {
+		return nil, fmt.Errorf("%s is not a folder with .tf files; give --config-dir the folder that the plan was made in", options.ConfigDir)
+	}
+	in := input{name: path, path: path, Options: options}
+	if path == "-" {
+		in.name, in.path = "stdin", ""
+	}
+	loaded, err := in.load(ctx)
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := fromJSON(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	loaded.Name = name
+	loaded.Name = in.name
 	return loaded, nil
 }
 
-func readInput(path string, options Options) (name string, data []byte, err error) {
-	if path != "-" {
-		data, err = readFile(path)
-		return path, data, err
-	}
-	if options.Stdin == nil {
-		options.Stdin = os.Stdin
-	}
-	if data, err = io.ReadAll(options.Stdin); err != nil {
-		err = fmt.Errorf("stdin: %w; give the plan as a file", err)
-	}
-	return "stdin", data, err
+// An input is one PATH. Its path is empty for standard input.
+type input struct {
+	name, path string
+	Options
 }
 
-func readFile(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return nil, fmt.Errorf("%q is a folder, not plan JSON; %s", path, howToMakeJSON)
+func (in input) load(ctx context.Context) (*Plan, error) {
+	if info, err := os.Stat(in.path); err == nil && info.IsDir() {
+		return in.loadFolder()
 	}
-	data, err := os.ReadFile(path)
-	var unreadable *fs.PathError
+	data, err := in.read()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", in.name, err)
+	}
+	loaded, err := in.loadFile(ctx, data)
+	if isHCLName(in.path) && errors.As(err, new(notAPlan)) {
+		return in.loadHCLFile()
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", in.name, err)
+	}
+	return loaded, nil
+}
+
+// loadFile goes by the content, since a file may have any name.
+func (in input) loadFile(ctx context.Context, data []byte) (*Plan, error) {
+	if bytes.HasPrefix(data, []byte(zipSignature)) {
+		return in.loadSaved(ctx, data)
+	}
+	loaded, err := fromJSON(data)
+	if errors.Is(err, errEncrypted) {
+		return in.loadEncrypted(ctx, data)
+	}
+	if errors.As(err, new(notAPlan)) {
+		if manifests, isYAML, err := fromManifests(in.name, data); isYAML || err != nil {
+			return manifests, err
+		}
+		loaded, err = fromLog(data, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return in.addConfig(loaded), nil
+}
+
+// addConfig merges the first folder of HCL that matches the plan.
+func (in input) addConfig(p *Plan) *Plan {
+	var notes []string
+	for _, dir := range in.configDirs() {
+		if !holdsHCL(dir) {
+			continue
+		}
+		merged, mismatch := p.withHCL(in.hcl(dir, p.Engine))
+		if mismatch == "" {
+			return merged
+		}
+		notes = append(notes, fmt.Sprintf("the HCL in %s is not used for %s: %s", describeFolder(dir), in.name, mismatch))
+	}
+	p.Notes = append(p.Notes, notes...)
+	return p
+}
+
+func (in input) configDirs() []string {
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("%s: no such file; %s", path, howToMakeJSON)
-	case errors.As(err, &unreadable):
-		return nil, fmt.Errorf("%s: %w; name a file that you may read", path, unreadable.Err)
+	case in.ConfigDir != "":
+		return []string{in.ConfigDir}
+	case in.FindConfig:
+		return in.nearbyFolders()
 	}
-	return data, err
+	return nil
+}
+
+// nearbyFolders are the file's own folder, then the working one.
+func (in input) nearbyFolders() []string {
+	own := filepath.Dir(in.path)
+	ownInfo, ownErr := os.Stat(own)
+	working, err := os.Stat(".")
+	if ownErr != nil || err == nil && os.SameFile(ownInfo, working) {
+		return []string{"."}
+	}
+	return []string{own, "."}
+}
+
+func describeFolder(dir string) string {
+	if filepath.Clean(dir) == "." {
+		return "the working folder"
+	}
+	return dir
 }
