@@ -14,6 +14,17 @@ const howToMakeJSON = "make the plan with `tofu plan -out=tfplan && tofu show -j
 
 const zipSignature = "PK\x03\x04"
 
+// notAPlan is the error for an input that another reader may yet know.
+type notAPlan string
+
+func (e notAPlan) Error() string { return string(e) }
+
+var (
+	errCutShort  = errors.New("the JSON is cut short; " + howToMakeJSON)
+	errEncrypted = errors.New("this plan is encrypted; " + convertYourself)
+	errState     = errors.New("this is a state, not a plan; give it with --state beside a folder of HCL, or " + howToMakeJSON)
+)
+
 // A document is the part of plan JSON that is used. tfjson.Plan has no
 // "errored", and would decode every value three times over.
 type document struct {
@@ -38,6 +49,10 @@ type document struct {
 	// Only a state has these.
 	Values  present `json:"values"`
 	Lineage present `json:"lineage"`
+	// OpenTofu wraps an encrypted plan or state in JSON.
+	Encrypted present `json:"encrypted_data"`
+	// Only a snapshot of tffit's has this.
+	TakenAt present `json:"taken_at"`
 }
 
 type resourceChange struct {
@@ -92,28 +107,28 @@ func decodeDocument(data []byte) (*document, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, errors.New("the input is empty; " + howToMakeJSON)
 	}
-	if bytes.HasPrefix(data, []byte(zipSignature)) {
-		return nil, errors.New("this is a saved plan, not its JSON; convert it with `tofu show -json FILE > plan.json`")
-	}
 	var doc document
 	err := json.Unmarshal(data, &doc)
 	var syntax *json.SyntaxError
 	if errors.As(err, &syntax) {
 		if strings.Contains(syntax.Error(), "unexpected end") {
-			return nil, errors.New("the JSON is cut short; " + howToMakeJSON)
+			return nil, errCutShort
 		}
-		line := 1 + bytes.Count(data[:syntax.Offset], []byte("\n"))
-		return nil, fmt.Errorf("not JSON (line %d); %s", line, howToMakeJSON)
+		return nil, notAPlan(fmt.Sprintf("not JSON (line %d); %s", lineAt(data, int(syntax.Offset)), howToMakeJSON))
 	}
 	isPlan := bool(doc.PlannedValues) || doc.Changes != nil || doc.Config != nil || doc.Errored
 	major, _, _ := strings.Cut(doc.FormatVersion, ".")
 	switch {
+	case bool(doc.Encrypted && !doc.Lineage):
+		return nil, errEncrypted
+	case !isPlan && bool(doc.TakenAt):
+		return nil, errors.New("this is a snapshot or a report, not a plan; give a snapshot with --snapshot")
 	case doc.FormatVersion != "" && major != "0" && major != "1":
 		return nil, fmt.Errorf("plan format %q is newer than this tffit reads; upgrade tffit", doc.FormatVersion)
 	case !isPlan && (bool(doc.Values) || bool(doc.Lineage) || doc.FormatVersion != ""):
-		return nil, errors.New("this is a state, not a plan; " + howToMakeJSON)
+		return nil, errState
 	case !isPlan || doc.FormatVersion == "":
-		return nil, errors.New("this JSON is not a plan; " + howToMakeJSON)
+		return nil, notAPlan("this JSON is not a plan; " + howToMakeJSON)
 	case doc.Errored:
 		return nil, errors.New("planning ended in an error, so this plan is partial; fix the error and plan again")
 	case err != nil:

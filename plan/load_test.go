@@ -12,7 +12,7 @@ import (
 
 var badInputs = map[string]struct{ text, cause string }{
 	"empty":          {" \n", "the input is empty"},
-	"not JSON":       {"\n\nPlan: 3 to add", "not JSON (line 3)"},
+	"not JSON":       {"\n\nsome words", "not JSON (line 3)"},
 	"cut short":      {`{"format_version": "1.2", "resource_changes": [`, "cut short"},
 	"saved plan":     {"PK\x03\x04\x14\x00", "saved plan"},
 	"other object":   {`{"name": "x"}`, "not a plan"},

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tffit/tffit/cmd/tffit/internal/render"
+	"github.com/tffit/tffit/plan"
 )
 
 // withTwoDashes lets long flags be typed with one dash, as Terraform's are.
@@ -79,21 +80,31 @@ type terraformFlags struct {
 	// variables keeps -var and -var-file in the order typed, since the last wins.
 	variables   []string
 	parallelism int
+	// reading says how the inputs are read.
+	reading plan.Options
 }
 
 func (f *terraformFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
-	flags.Func("var", "a `NAME=VALUE` that the plan was made with", func(assignment string) error {
-		if name, _, ok := strings.Cut(assignment, "="); !ok || name == "" {
+	flags.Func("var", "a `NAME=VALUE` for HCL, or that the plan was made with", func(assignment string) error {
+		name, value, ok := strings.Cut(assignment, "=")
+		if !ok || name == "" {
 			return errors.New("a name and a value are needed; write it as -var NAME=VALUE")
 		}
 		f.variables = append(f.variables, "-var="+assignment)
+		f.reading.Variables = append(f.reading.Variables, plan.Variable{Name: name, Value: value})
 		return nil
 	})
-	flags.Func("var-file", "a variables `FILE` that the plan was made with", func(path string) error {
+	flags.Func("var-file", "a variables `FILE` for HCL, or that the plan was made with", func(path string) error {
+		if path == "" {
+			return errors.New("a file is needed; write it as -var-file=FILE")
+		}
 		f.variables = append(f.variables, "-var-file="+path)
+		f.reading.Variables = append(f.reading.Variables, plan.Variable{File: path})
 		return nil
 	})
+	flags.StringVar(&f.reading.ConfigDir, "config-dir", "", "the `DIR` that the plan was made in (default: the plan's folder, then the working one)")
+	flags.StringVar(&f.reading.StateFile, "state", "", "the state `FILE` for a folder of HCL, raw or from show -json (default: its local state)")
 	flags.Func("parallelism", "the apply runs `N` operations at once (default 10)", func(text string) (err error) {
 		if f.parallelism, err = strconv.Atoi(text); err != nil || f.parallelism < 1 {
 			return fmt.Errorf("%q is not a count; give a whole number, 1 or more", text)

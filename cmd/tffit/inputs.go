@@ -10,13 +10,15 @@ import (
 
 // loadPlans reads every input before any cloud is asked, so that a bad one
 // costs no login.
-func loadPlans(_ context.Context, paths []string, _ *terraformFlags) ([]*plan.Plan, error) {
+func loadPlans(ctx context.Context, paths []string, terraform *terraformFlags) ([]*plan.Plan, error) {
 	if at := slices.Index(paths, "-"); at >= 0 && slices.Contains(paths[at+1:], "-") {
 		return nil, errors.New("standard input can be read only once; give the other plans as files")
 	}
+	options := terraform.reading
+	options.FindConfig = true
 	var plans []*plan.Plan
 	for _, path := range paths {
-		loaded, err := plan.Load(path, plan.Options{})
+		loaded, err := plan.LoadContext(ctx, path, options)
 		if err != nil {
 			return nil, err
 		}
