@@ -1,0 +1,142 @@
+package eval
+
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+func (r *run) evalCall(expr *hclsyntax.FunctionCallExpr, s scope) (cty.Value, *problem) {
+	name := strings.TrimPrefix(expr.Name, "core::")
+	switch {
+	case s.in == nil:
+		return cty.DynamicVal, problemAt(expr.NameRange, "a function cannot be called here")
+	case name == "try" && !expr.ExpandFinal:
+		return r.try(expr, s)
+	case name == "can" && len(expr.Args) == 1:
+		value, failed := r.eval(expr.Args[0], s)
+		if failed == nil && r.mayYetFail(value, expr.Args[0]) {
+			return blurred(value), nil
+		}
+		return cty.BoolVal(failed == nil), nil
+	}
+	args, failed := r.evalAll(s, expr.Args...)
+	if failed != nil {
+		return cty.DynamicVal, failed
+	}
+	if !expr.ExpandFinal && len(args) > 0 {
+		if result, done := r.direct(name, args, expr); done {
+			return result, nil
+		}
+	}
+	call := *expr
+	call.Name, call.Args = name, make([]hclsyntax.Expression, len(args))
+	for i, arg := range args {
+		r.weigh(arg, expr.Args[i])
+		call.Args[i] = literal(arg, expr.Args[i])
+	}
+	if _, known := r.source.Functions[name]; !known {
+		return traced(cty.DynamicVal, args).Mark(Doubt{}), nil
+	}
+	result, diagnostics := call.Value(&hcl.EvalContext{Functions: r.source.Functions})
+	if failed := firstProblem(diagnostics); failed != nil {
+		return failedCall(name, args, failed)
+	}
+	r.weigh(result, expr)
+	return traced(result, args), nil
+}
+
+func failedCall(name string, args []cty.Value, failed *problem) (cty.Value, *problem) {
+	all, marks := cty.TupleVal(args).UnmarkDeep()
+	if _, secret := marks[sensitive]; secret {
+		failed.text = "the call of " + name + " fails on a sensitive value"
+	}
+	// The types of unknown values are not those that a provider would give them.
+	if !all.IsWhollyKnown() {
+		return traced(cty.DynamicVal, args).Mark(Doubt{}), nil
+	}
+	failed.local = strings.Contains(name, "file")
+	return cty.DynamicVal, failed
+}
+
+func (r *run) try(expr *hclsyntax.FunctionCallExpr, s scope) (cty.Value, *problem) {
+	last := problemAt(expr.Range(), "try needs an argument")
+	for _, arg := range expr.Args {
+		value, failed := r.eval(arg, s)
+		switch {
+		case failed != nil:
+			last = failed
+		case value.IsKnown() && r.mayYetFail(value, arg):
+			return blurred(value), nil
+		default:
+			return value, nil
+		}
+	}
+	return cty.DynamicVal, last
+}
+
+// mayYetFail reports whether an expression could fail once more is known.
+func (r *run) mayYetFail(value cty.Value, expr hclsyntax.Expression) bool {
+	switch expr.(type) {
+	case *hclsyntax.ScopeTraversalExpr, *hclsyntax.RelativeTraversalExpr, *hclsyntax.IndexExpr:
+		return !value.IsKnown() && value.Type() == cty.DynamicPseudoType
+	}
+	r.weigh(value, expr)
+	return !value.IsWhollyKnown()
+}
+
+// direct carries out the calls that deal in marks, and those that only pick from a
+// collection. The library would go through all of it, and mix up its links.
+func (r *run) direct(name string, args []cty.Value, expr *hclsyntax.FunctionCallExpr) (cty.Value, bool) {
+	first := bare(args[0])
+	kind, usable := first.Type(), first.IsKnown() && !first.IsNull()
+	switch {
+	case len(args) == 1 && name == "sensitive":
+		r.weigh(first, expr)
+		return r.conceal(args[0]), true
+	case len(args) == 1 && name == "nonsensitive":
+		_, marks := args[0].Unmark()
+		delete(marks, sensitive)
+		return first.WithMarks(marks), true
+	case len(args) == 1 && name == "issensitive" && first.IsKnown():
+		return cty.BoolVal(args[0].HasMark(sensitive)), true
+	case isOpen(first) && (name == "keys" || name == "values" || name == "length"):
+		return blurred(args[0]), true
+	case name == "coalescelist":
+		for _, arg := range args {
+			if !countable(arg) || arg.IsNull() || !isSequence(arg.Type()) {
+				break
+			}
+			if bare(arg).LengthInt() > 0 {
+				return arg, true
+			}
+		}
+	case !usable:
+	case name == "length" && len(args) == 1 && first.CanIterateElements() && countable(first):
+		return cty.NumberIntVal(int64(first.LengthInt())).WithMarks(flagsOf(args[0])), true
+	case name == "one" && len(args) == 1 && isSequence(kind) && first.LengthInt() == 1:
+		return first.AsValueSlice()[0].WithSameMarks(args[0]), true
+	case name == "element" && len(args) == 2 && (kind.IsTupleType() || kind.IsListType()):
+		if index, whole := wholeNumber(args[1]); whole && index >= 0 && first.LengthInt() > 0 {
+			return args[0].Index(cty.NumberIntVal(index % int64(first.LengthInt()))).WithMarks(flagsOf(args[1])), true
+		}
+	case name == "lookup" && (len(args) == 2 || len(args) == 3) && (kind.IsObjectType() || kind.IsMapType()):
+		if value, failed := element(args[0], args[1], expr.Range()); failed == nil {
+			return value, true
+		}
+		if len(args) == 3 && kind.IsObjectType() && isKey(bare(args[1])) {
+			return args[2], true
+		}
+	}
+	return cty.NilVal, false
+}
+
+func wholeNumber(value cty.Value) (int64, bool) {
+	if value = bare(value); value.Type() != cty.Number || !isKey(value) {
+		return 0, false
+	}
+	number, accuracy := value.AsBigFloat().Int64()
+	return number, accuracy == 0
+}

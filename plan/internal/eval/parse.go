@@ -1,0 +1,99 @@
+package eval
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"regexp"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// An Ignore is a "tffit:ignore RULE reason" comment.
+type Ignore struct{ Rule, Reason string }
+
+// ReadText reads a file that may have a byte order mark, or be in UTF-16. It
+// stops one byte after the limit.
+func ReadText(file io.Reader, limit int64) ([]byte, error) {
+	return io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), limit+1))
+}
+
+func readSource(shown string, open func() (fs.File, error)) []byte {
+	var data []byte
+	file, err := open()
+	if err == nil {
+		data, err = ReadText(file, maxFileBytes)
+		err = errors.Join(err, file.Close())
+	}
+	if err != nil {
+		refuse(hcl.Range{Filename: shown}, "%v", withoutPath(err))
+	}
+	if len(data) > maxFileBytes {
+		refuse(hcl.Range{Filename: shown}, "the file is larger than %d MiB, which is tffit's limit", maxFileBytes>>20)
+	}
+	return data
+}
+
+func withoutPath(err error) error {
+	var failed *fs.PathError
+	if errors.As(err, &failed) {
+		return failed.Err
+	}
+	return err
+}
+
+func parseNative(data []byte, name string) (*hclsyntax.Body, hclsyntax.Tokens) {
+	tokens, _ := hclsyntax.LexConfig(data, name, hcl.InitialPos)
+	checkNesting(tokens)
+	var comments hclsyntax.Tokens
+	for _, token := range tokens {
+		if token.Type == hclsyntax.TokenComment {
+			comments = append(comments, token)
+		}
+	}
+	file, diagnostics := hclsyntax.ParseConfig(data, name, hcl.InitialPos)
+	if found := firstProblem(diagnostics); found != nil {
+		if strings.Contains(found.text, "names must not be quoted") {
+			refuseOldSyntax(found.at, "an argument's name in quotes")
+		}
+		panic(found)
+	}
+	return file.Body.(*hclsyntax.Body), comments
+}
+
+func parseExpression(text string, at hcl.Range) hclsyntax.Expression {
+	tokens, _ := hclsyntax.LexExpression([]byte(text), at.Filename, at.Start)
+	checkNesting(tokens)
+	expr, diagnostics := hclsyntax.ParseExpression([]byte(text), at.Filename, at.Start)
+	must(diagnostics)
+	return expr
+}
+
+var ignoreComment = regexp.MustCompile(`^(?:#|//)\s*tffit:ignore\s+(\S+)(.*)`)
+
+// findIgnores gives each block the comments inside it and directly above it.
+func findIgnores(blocks hclsyntax.Blocks, comments hclsyntax.Tokens, found map[*hclsyntax.Block][]Ignore) {
+	for _, block := range blocks {
+		first, last := block.Range().Start.Line, block.Range().End.Line
+		end := 0
+		for end < len(comments) && comments[end].Range.Start.Line <= last {
+			end++
+		}
+		start := end
+		for start > 0 && comments[start-1].Range.Start.Line >= first-1 {
+			start--
+			first = min(first, comments[start].Range.Start.Line)
+		}
+		for _, comment := range comments[start:end] {
+			if parts := ignoreComment.FindSubmatch(comment.Bytes); parts != nil {
+				found[block] = append(found[block], Ignore{string(parts[1]), string(bytes.TrimSpace(parts[2]))})
+			}
+		}
+		comments = comments[end:]
+	}
+}

@@ -1,0 +1,236 @@
+package eval
+
+import (
+	"io/fs"
+	"maps"
+	"math/big"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+)
+
+// A Variable converts to a plan.Variable.
+type Variable struct{ Name, Value, File string }
+
+// Values holds what was given for root variables.
+type Values map[string]cty.Value
+
+type variable struct {
+	node
+	label    string
+	body     *hclsyntax.Body
+	kind     cty.Type
+	defaults *typeexpr.Defaults
+}
+
+func decodeVariable(m *module, block *hclsyntax.Block) *variable {
+	v := &variable{node: m.node("var."+block.Labels[0], block.TypeRange), label: block.Labels[0], body: block.Body, kind: cty.DynamicPseudoType}
+	if blockOf(v.body, "default") != nil {
+		refuseOldSyntax(v.at, "a default written as a block")
+	}
+	switch expr := exprOf(v.body, "type"); {
+	case expr == nil:
+	case textOf(v.body, "type") != "":
+		refuseOldSyntax(expr.Range(), "a type in quotes")
+	case hcl.ExprAsKeyword(expr) == "list":
+		v.kind = cty.List(cty.DynamicPseudoType)
+	case hcl.ExprAsKeyword(expr) == "map":
+		v.kind = cty.Map(cty.DynamicPseudoType)
+	default:
+		// The library evaluates the defaults of optional itself, with no limits.
+		must(hclsyntax.VisitAll(expr, func(n hclsyntax.Node) hcl.Diagnostics {
+			if call, is := n.(*hclsyntax.FunctionCallExpr); is && call.Name == "optional" && len(call.Args) == 2 {
+				constant(call.Args[1])
+			}
+			return nil
+		}))
+		var diagnostics hcl.Diagnostics
+		v.kind, v.defaults, diagnostics = typeexpr.TypeConstraintWithDefaults(expr)
+		must(diagnostics)
+	}
+	return v
+}
+
+// constant evaluates an expression that may refer to nothing.
+func constant(expr hclsyntax.Expression) cty.Value {
+	r := &run{}
+	value, failed := r.eval(expr, scope{})
+	if failed != nil {
+		panic(failed)
+	}
+	r.weigh(value, expr)
+	return value
+}
+
+func (v *variable) secret() bool {
+	return flagIs(v.body, "sensitive", true) || flagIs(v.body, "ephemeral", true)
+}
+
+// parse reads a value from the command line or the environment.
+func (v *variable) parse(text, origin string) cty.Value {
+	if exprOf(v.body, "type") == nil || v.kind.IsPrimitiveType() {
+		return cty.StringVal(text)
+	}
+	return constant(parseExpression(text, hcl.Range{Filename: origin, Start: hcl.InitialPos}))
+}
+
+// ReadValues gathers the root variables from the environment, the files that are
+// read unasked, and the command line, in that order.
+func (c *Config) ReadValues(given []Variable) (values Values, err error) {
+	defer c.catch(&err)
+	values = Values{}
+	for _, v := range sortedValues(c.root.variables) {
+		if text, set := os.LookupEnv("TF_VAR_" + v.label); set {
+			values[v.label] = v.parse(text, "TF_VAR_"+v.label)
+		}
+	}
+	entries, _ := os.ReadDir(c.Path("."))
+	for _, automatic := range []bool{false, true} {
+		for _, entry := range entries {
+			name := strings.TrimSuffix(entry.Name(), ".json")
+			if !entry.IsDir() && (automatic && strings.HasSuffix(name, ".auto.tfvars") || !automatic && name == "terraform.tfvars") {
+				values.readFile(c.Path(entry.Name()))
+			}
+		}
+	}
+	for _, flag := range given {
+		switch v := c.root.variables[flag.Name]; {
+		case flag.File != "":
+			values.readFile(c.nearest(flag.File))
+		case v == nil:
+			refuse(hcl.Range{}, "-var %s: the configuration declares no such variable", flag.Name)
+		default:
+			values[flag.Name] = v.parse(flag.Value, "-var "+flag.Name)
+		}
+	}
+	return values, nil
+}
+
+// nearest looks for a file from the working directory, and then from the root module.
+func (c *Config) nearest(name string) string {
+	if _, err := os.Stat(name); err != nil {
+		if _, err := os.Stat(c.Path(name)); err == nil {
+			return c.Path(name)
+		}
+	}
+	return name
+}
+
+func (values Values) readFile(name string) {
+	label := shown(name)
+	data := readSource(label, func() (fs.File, error) { return os.Open(name) })
+	if filepath.Ext(name) == ".json" || strings.HasPrefix(strings.TrimSpace(string(data)), "{") {
+		jsonProperties(parseJSON(data, label), func(name string, _, value hcl.Expression) {
+			values[name] = constant(jsonExpression(value, false))
+		})
+		return
+	}
+	body, _ := parseNative(data, label)
+	for _, block := range body.Blocks {
+		refuse(block.TypeRange, "a file of variables holds only NAME = VALUE, and no blocks")
+	}
+	for _, attribute := range sortedAttributes(body) {
+		values[attribute.Name] = constant(attribute.Expr)
+	}
+}
+
+// ValuesOf converts what encoding/json decoded.
+func ValuesOf(decoded map[string]any) Values {
+	values := Values{}
+	for name, value := range decoded {
+		values[name] = fromPlain(value, cty.NilVal, cty.DynamicVal)
+	}
+	return values
+}
+
+// With returns a copy in which these variables have other values.
+func (values Values) With(numbers map[string]int) Values {
+	changed := maps.Clone(values)
+	for name, number := range numbers {
+		changed[name] = cty.NumberIntVal(int64(number))
+	}
+	return changed
+}
+
+// Number returns the value of a root variable that could be a count.
+func (c *Config) Number(values Values, name string) (int, bool) {
+	v := c.root.variables[name]
+	value, given := values[name]
+	if fallback := exprOf(v.body, "default"); !given && fallback != nil {
+		value, _ = (&run{}).eval(fallback, scope{})
+	}
+	if v.secret() || absent(value) || !isKey(value) {
+		return 0, false
+	}
+	value, err := convert.Convert(value, cty.Number)
+	if err != nil {
+		return 0, false
+	}
+	number, accuracy := value.AsBigFloat().Int64()
+	return int(number), accuracy == big.Exact && number > 0 && number <= maxInstances
+}
+
+func (r *run) variable(in *moduleInstance, v *variable) cty.Value {
+	return r.once(in, &v.node, func() cty.Value {
+		value, given := r.Values[v.label]
+		var where hclsyntax.Node = v.body
+		if in.call != nil {
+			expr := exprOf(in.call.body, v.label)
+			if given = expr != nil; given {
+				value, where = r.value(expr, in.caller, &v.node), expr
+			}
+		}
+		if fallback := exprOf(v.body, "default"); fallback != nil && (!given || value.IsNull() && flagIs(v.body, "nullable", false)) {
+			value, given = r.value(fallback, scope{}, &v.node), true
+		}
+		if !given {
+			r.result.Missing = append(r.result.Missing, v.label)
+			return cty.UnknownVal(v.kind.WithoutOptionalAttributesDeep()).Mark(Doubt{
+				Reason: "var." + v.label + " has no value", Cure: "set it with -var " + v.label + "=VALUE or -var-file FILE",
+			})
+		}
+		r.weigh(value, where)
+		value = v.conform(value, where)
+		r.weigh(value, where)
+		if v.secret() {
+			value = r.conceal(value)
+		}
+		return value
+	})
+}
+
+func (v *variable) conform(value cty.Value, where hclsyntax.Node) cty.Value {
+	if v.defaults != nil && !value.IsNull() {
+		value = v.defaults.Apply(value)
+	}
+	converted, err := convert.Convert(value, v.kind)
+	switch {
+	case err == nil:
+		return converted
+	case v.provided:
+		// A resource lacks the attributes that only its provider knows of.
+		return value
+	case v.secret():
+		refuse(where.Range(), "the value of %s is not of its type", v.name)
+	}
+	panic(problemAt(where.Range(), "the value of %s is not of its type: %v", v.name, err))
+}
+
+// require refuses a validation or precondition that is known to be false.
+func (r *run) require(condition *hclsyntax.Body, s scope, subject string) {
+	expr := requiredExpr(condition, "condition")
+	if holds, failed := r.eval(expr, s); r.Lenient || failed != nil || !bare(holds).RawEquals(cty.False) {
+		return
+	}
+	message, failed := r.eval(requiredExpr(condition, "error_message"), s)
+	if failed != nil || message.IsMarked() || !isKey(message) {
+		message = cty.StringVal("its condition is false")
+	}
+	refuse(expr.Range(), "%s is not valid: %s", subject, strings.Join(strings.Fields(keyName(message)), " "))
+}
