@@ -1,8 +1,14 @@
 package plan
 
 import (
-	"errors"
+	"cmp"
+	"fmt"
 	"io/fs"
+	"strings"
+
+	"github.com/tffit/tffit/plan/internal/eval"
+	"github.com/tffit/tffit/plan/internal/funcs"
+	"github.com/tffit/tffit/plan/internal/schema"
 )
 
 // A Variable is a -var NAME=VALUE, or a -var-file if File is set.
@@ -23,13 +29,109 @@ type hclInput struct {
 	Modules map[string]string
 }
 
-func fromHCL(in hclInput) (*Plan, error) { return nil, errors.New("HCL cannot be read yet") }
-
-func (p *Plan) withHCL(in hclInput) (merged *Plan, mismatch string) {
-	return p, "HCL cannot be read yet"
+func (in hclInput) load() (*eval.Config, error) {
+	dir := cmp.Or(in.Dir, ".")
+	return eval.Load(eval.Source{
+		Dir: dir, Files: in.Files, Modules: in.Modules, Terraform: in.Engine == "terraform",
+		Functions: funcs.Table(dir), IsBlock: schema.IsBlock,
+	})
 }
 
-// Resolve returns the plan with the data sources that answer knows filled in.
-func (p *Plan) Resolve(answer func(read *Change) (map[string]any, bool)) (*Plan, error) {
+// A folder is a configuration with its variables and its state.
+type folder struct {
+	config *eval.Config
+	values eval.Values
+	state  *state
+}
+
+// fromHCL works out the plan for a folder, with no provider.
+func fromHCL(in hclInput) (*Plan, error) {
+	config, err := in.load()
+	if err != nil {
+		return nil, err
+	}
+	given := make([]eval.Variable, len(in.Variables))
+	for i, variable := range in.Variables {
+		given[i] = eval.Variable(variable)
+	}
+	f := &folder{config: config}
+	if f.values, err = config.ReadValues(given); err != nil {
+		return nil, err
+	}
+	if f.state, err = findState(config, in.StateFile); err != nil {
+		return nil, err
+	}
+	f.state.move(config)
+	p, err := f.plan(nil)
+	if err != nil {
+		return nil, err
+	}
+	p.Name, p.Engine = in.Dir, cmp.Or(in.Engine, f.state.engine)
+	if p.StateUnknown = f.state.elsewhere != ""; p.StateUnknown {
+		p.Notes = append(p.Notes, fmt.Sprintf(
+			"the state %s, so everything is taken as new; save it with `tofu show -json > state.json` and add --state state.json", f.state.elsewhere))
+	}
 	return p, nil
+}
+
+func (f *folder) plan(known answers) (*Plan, error) {
+	planner := newPlanner(f, known)
+	result, err := f.config.Evaluate(eval.Request{Values: f.values, Settle: planner.settle})
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{answers: known, replan: f.plan}
+	blocks := newBlockSet(f.config, result)
+	planner.addInstances(p, result, blocks)
+	planner.addLeftovers(p, result, blocks)
+	sortChanges(p.Changes)
+	counter := &counter{
+		config: f.config, values: f.values, base: result, changes: p.Changes,
+		newSettle: func() func(*eval.Instance) eval.Outcome { return newPlanner(f, known).settle },
+	}
+	p.Counts, p.dropped = counter.find(), counter.dropped
+	p.secrets = secretsOf(result, f.state.secrets)
+	if len(result.Missing) > 0 {
+		p.Notes = []string{fmt.Sprintf("no value for var.%s; set it with -var %s=VALUE or -var-file FILE",
+			strings.Join(result.Missing, ", var."), result.Missing[0])}
+	}
+	return p, nil
+}
+
+func secretsOf(result *eval.Result, others []string) []string {
+	secrets := secretSet{}
+	for text := range result.Secrets {
+		secrets.add(text, true)
+	}
+	for _, text := range others {
+		secrets.add(text, true)
+	}
+	return secrets.longestFirst()
+}
+
+// imported copies a value of the evaluator's, with its unknowns as this package has them.
+func imported(value any) any {
+	switch value := value.(type) {
+	case eval.Unknown:
+		pending := &unknown{origin: configured}
+		for _, address := range value.Links {
+			pending.links = append(pending.links, Link{Address: Address(address)})
+		}
+		return pending
+	case schema.Computed:
+		return leftToCloud
+	case map[string]any:
+		object := make(map[string]any, len(value))
+		for name, item := range value {
+			object[name] = imported(item)
+		}
+		return object
+	case []any:
+		list := make([]any, len(value))
+		for i, item := range value {
+			list[i] = imported(item)
+		}
+		return list
+	}
+	return value
 }

@@ -35,7 +35,7 @@ func fromJSON(data []byte) (*Plan, error) {
 			continue
 		}
 		change.Block = config.block(change.Address, raw.Provider)
-		p.noteEngine(raw.Provider)
+		p.Engine = engineOf(raw.Provider, p.Engine)
 		secrets.add(raw.Change.Before, raw.Change.BeforeSensitive)
 		secrets.add(raw.Change.After, raw.Change.AfterSensitive)
 		masks[change] = raw.Change.AfterUnknown
@@ -57,7 +57,7 @@ func fromJSON(data []byte) (*Plan, error) {
 		links.markUnknowns(change, masks[change])
 	}
 	p.Counts, p.dropped = config.counts(p.Changes)
-	p.secrets = secrets.longestFirst()
+	p.secrets, p.source, p.replan = secrets.longestFirst(), config, p.withIDs
 	return p, nil
 }
 
@@ -90,13 +90,15 @@ func (c *Change) setAction(actions []string) bool {
 	return true
 }
 
-func (p *Plan) noteEngine(provider string) {
+// engineOf tells the engine from a provider's source, or else keeps the one known.
+func engineOf(provider, known string) string {
 	switch {
 	case strings.HasPrefix(provider, "registry.opentofu.org/"):
-		p.Engine = "tofu"
-	case p.Engine == "" && strings.HasPrefix(provider, "registry.terraform.io/"):
-		p.Engine = "terraform"
+		return "tofu"
+	case known == "" && strings.HasPrefix(provider, "registry.terraform.io/"):
+		return "terraform"
 	}
+	return known
 }
 
 func addPriorState(changes []*Change, root stateModule) {

@@ -75,22 +75,34 @@ type resourceChange struct {
 }
 
 func (r *resourceChange) address() Address {
-	address := Address{Module: r.Module, Data: r.Mode == "data", Type: r.Type, Name: r.Name}
-	switch index := r.Index.(type) {
+	return Address{Module: r.Module, Data: r.Mode == "data", Type: r.Type, Name: r.Name, Key: instanceKey(r.Index)}
+}
+
+func instanceKey(index any) string {
+	switch index := index.(type) {
 	case float64:
-		address.Key = indexKey(int(index))
+		return indexKey(int(index))
 	case string:
-		address.Key = nameKey(index)
+		return nameKey(index)
 	}
-	return address
+	return ""
 }
 
 type stateModule struct {
+	Address   string `json:"address"`
 	Resources []struct {
 		Address   string   `json:"address"`
+		Mode      string   `json:"mode"`
+		Type      string   `json:"type"`
+		Name      string   `json:"name"`
+		Index     any      `json:"index"`
+		Provider  string   `json:"provider_name"`
 		Deposed   string   `json:"deposed_key"`
 		Tainted   bool     `json:"tainted"`
 		DependsOn []string `json:"depends_on"`
+		// Of a plan's, only those of data sources are ever decoded.
+		Values    json.RawMessage `json:"values"`
+		Sensitive json.RawMessage `json:"sensitive_values"`
 	} `json:"resources"`
 	Children []stateModule `json:"child_modules"`
 }

@@ -148,7 +148,21 @@ func (l *linker) unknownFrom(expression *tfjson.Expression, in scope) *unknown {
 	if len(links) == 1 && opaque {
 		links = []Link{{Address: links[0].Address, Guessed: true}}
 	}
-	return &unknown{origin: configured, links: links}
+	isID := len(links) == 1 && links[0].Address.Data && !links[0].Guessed && l.namesID(expression, in.module)
+	return &unknown{origin: configured, links: links, isID: isID}
+}
+
+// namesID reports whether an expression refers to an id and to nothing else.
+func (l *linker) namesID(expression *tfjson.Expression, module *jsonModule) bool {
+	references := l.config.references(expression)
+	if len(references) != 1 {
+		return false
+	}
+	ref := references[0]
+	if ref.kind == toVariable && module.call != nil && len(ref.attributes) == 0 && ref.key == "" {
+		return l.namesID(module.call.Expressions[ref.name], module.parent)
+	}
+	return ref.kind == toResource && slices.Equal(ref.attributes, []string{"id"})
 }
 
 // follow returns the instances that an expression may take its value from, and

@@ -20,6 +20,11 @@ type Plan struct {
 
 	dropped func(counts map[string]int) ([]Address, bool)
 	secrets []string
+	// source is the configuration as plan JSON describes it, if the input was that.
+	source *jsonConfig
+	// replan makes the plan again with more answers than it was made with.
+	replan  func(answers) (*Plan, error)
+	answers answers
 }
 
 // Dropped returns the instances that leave the configuration when variables of

@@ -24,6 +24,8 @@ type Link struct {
 type unknown struct {
 	origin origin
 	links  []Link
+	// isID means that it is just the id of its one link, a data source.
+	isID bool
 }
 
 type origin int

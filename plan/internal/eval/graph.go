@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
 // A Dependency converts to a plan.Dependency.
@@ -190,4 +191,29 @@ func (c *Config) Repeaters() []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(names))
+}
+
+// Mentions reports whether an argument or nested block refers to something, such
+// as "var.size" or "data.a.b".
+func (b *Block) Mentions(argument, name string) (found bool) {
+	only := content{
+		attributes: slices.DeleteFunc(slices.Clone(b.content.attributes), func(a *hclsyntax.Attribute) bool { return a.Name != argument }),
+		blocks:     slices.DeleteFunc(slices.Clone(b.content.blocks), func(n nestedBlock) bool { return n.name != argument }),
+	}
+	only.each(nil, func(expr hclsyntax.Expression, _ []string) {
+		for _, traversal := range hclsyntax.Variables(expr) {
+			text := strings.TrimPrefix(traversalText(traversal), "resource.") + "."
+			found = found || strings.HasPrefix(text, name+".") || strings.HasPrefix(text, name+"[")
+		}
+	})
+	return found
+}
+
+// Lacks reports whether a module, named with no keys, is or is in one that is not installed.
+func (c *Config) Lacks(path string) bool {
+	return slices.ContainsFunc(c.modules, func(m *module) bool {
+		return slices.ContainsFunc(sortedValues(m.calls), func(call *call) bool {
+			return call.child.missing && strings.HasPrefix(path+".", call.child.path+".")
+		})
+	})
 }

@@ -1,0 +1,52 @@
+package schema
+
+import (
+	"path"
+	"strings"
+)
+
+var google = map[string]resource{
+	"google_compute_instance": {
+		inPlace: words(`machine_type labels tags metadata attached_disk service_account min_cpu_platform desired_status
+			deletion_protection allow_stopping_for_update network_interface.access_config`),
+		replaces: words(`name zone project hostname metadata_startup_script guest_accelerator scratch_disk scheduling.preemptible
+			boot_disk.source boot_disk.initialize_params.type boot_disk.initialize_params.size`),
+		ordered: words("network_interface attached_disk scratch_disk"),
+		same: map[string]func(written, stored string) bool{
+			"machine_type": sameLink, "boot_disk.source": sameLink, "attached_disk.source": sameLink, "guest_accelerator.type": sameLink,
+			"network_interface.network": sameLink, "network_interface.subnetwork": sameLink,
+			"boot_disk.initialize_params.image": sameImage,
+			"service_account.scopes":            func(written, _ string) bool { return !strings.Contains(written, "/") },
+		},
+	},
+	"google_compute_disk":        disk,
+	"google_compute_region_disk": disk,
+	"google_compute_attached_disk": {
+		replaces: words("disk instance zone project device_name mode"),
+		same:     map[string]func(written, stored string) bool{"disk": sameLink, "instance": sameLink},
+	},
+}
+
+var disk = resource{
+	inPlace:  words("size labels provisioned_iops provisioned_throughput"),
+	replaces: words("name zone region replica_zones project type snapshot description"),
+	same:     map[string]func(written, stored string) bool{"image": sameImage, "type": sameLink, "snapshot": sameLink, "replica_zones": sameLink},
+	effect: func(path string, before, arguments map[string]any) Effect {
+		old, _ := before["size"].(float64)
+		if size, known := arguments["size"].(float64); path == "size" && known && size < old {
+			return Replaces
+		}
+		return None
+	},
+}
+
+// sameLink accepts a name or a partial link for the whole link, and the reverse.
+func sameLink(written, stored string) bool {
+	return strings.HasSuffix(stored, "/"+written) || strings.HasSuffix(written, "/"+stored)
+}
+
+// sameImage also accepts a family for its image. Names do not always show the
+// family, which is why a differing image has no effect in the table.
+func sameImage(written, stored string) bool {
+	return strings.HasPrefix(path.Base(stored), strings.TrimSuffix(path.Base(written), "-lts"))
+}
