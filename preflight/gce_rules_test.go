@@ -55,6 +55,8 @@ func TestGCESharing(t *testing.T) {
 		{"a replaced holder", gceChanges{gceReplaced(google("compute_instance.old", gceOldVMText("old", writing), gceVMText("old", writing)), false)}, held("READ_WRITE"), report.Pass, ""},
 		{"a reader starts writing", gceChanges{google("compute_instance.old", gceOldVMText("old", reading), gceVMText("old", writing))}, held("READ_ONLY"), report.Pass, ""},
 		{"two multi-writers", multiWriter(2), nil, report.Pass, ""},
+		{"multi_writer in the state", append(gceVMs(2, writing), google("compute_disk.data", `"name": "data", "multi_writer": true`, `"name": "data"`)), data("pd-ssd", ""), report.Pass, ""},
+		{"a template's disk stays on a resize", gceChanges{gceVM("a", writing), google("compute_instance_from_template.old", gceOldVMText("old", writing), `"name": "old", "machine_type": "n1-standard-8"`)}, held("READ_WRITE"), report.Fail, "multi-attach-conflict"},
 		{"three multi-writers", multiWriter(3), nil, report.Fail, "allows 2 holders"},
 		{"readers of a single Hyperdisk", gceVMs(2, reading), hyperdisk("READ_WRITE_SINGLE"), report.Fail, "READ_WRITE_SINGLE"},
 		{"eight Hyperdisk writers", gceVMs(8, writing), hyperdisk("READ_WRITE_MANY"), report.Pass, ""},

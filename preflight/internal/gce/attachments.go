@@ -45,9 +45,11 @@ func (e *estate) readHolds() {
 			e.noteHold(pair{parseLink(before.Get("disk").Text(), "disks", on.place), on}, instance, instance.Action.Destroys())
 		case instance.Is(instanceTypes...):
 			on, _ := e.linkOf(instance, before, "instances")
+			m := e.machineOf[instance]
+			// An instance that lists no disks keeps those of its template.
+			relists := instance.Action == plan.Update && m != nil && (instance.Is(instanceType) || len(instance.After.Get("attached_disk").Items()) > 0)
 			for _, was := range instanceSpec(instance, before).slots {
-				m := e.machineOf[instance]
-				dropped := instance.Action == plan.Update && m != nil && !was.boot &&
+				dropped := relists && !was.boot &&
 					!slices.ContainsFunc(m.slots, func(is slot) bool { return sameAttachment(was, is, on.place) })
 				e.noteHold(pair{parseLink(was.source.Text(), "disks", on.place), on}, instance, dropped)
 			}

@@ -78,8 +78,13 @@ func (e *estate) diskAt(user *model.Instance, l link) (d *disk, told bool) {
 		return nil, found.OK()
 	}
 	d = &disk{link: l, GCEDisk: *found.Data}
-	if owner := e.diskOwners[l]; owner != nil && owner.Changed("access_mode") {
-		d.AccessMode = describeDisk(owner.After).AccessMode
+	if owner := e.diskOwners[l]; owner != nil {
+		if owner.Changed("access_mode") {
+			d.AccessMode = describeDisk(owner.After).AccessMode
+		}
+		if owner.Before.Get("multi_writer").True() {
+			d.MultiWriter = describeDisk(owner.Before).MultiWriter
+		}
 	}
 	e.disks[l] = d
 	return d, true
