@@ -90,6 +90,14 @@ func TestGCELab(t *testing.T) {
 	}
 	for _, dir := range dirs {
 		t.Run(filepath.Base(dir), func(t *testing.T) { gradeGCE(t, dir, filepath.Join(dir, "plan.json")) })
+		t.Run(filepath.Base(dir)+" from HCL", func(t *testing.T) {
+			folder := t.TempDir()
+			text := slices.Concat(readFile(t, gceLab, "provider.tf"), readFile(t, dir, "main.tf"))
+			if err := os.WriteFile(filepath.Join(folder, "main.tf"), text, 0o600); err != nil {
+				t.Fatal(err)
+			}
+			gradeGCE(t, dir, folder)
+		})
 	}
 }
 

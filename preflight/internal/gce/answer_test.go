@@ -1,7 +1,10 @@
 package gce
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -64,5 +67,46 @@ func TestDataSourcesAreAskedOnlyForConsumers(t *testing.T) {
 		if len(query.GCE) != len(want) || len(want) > 0 && !slices.Equal(query.GCE[0].Zones, want) {
 			t.Errorf("with a gap in %s, asked %+v", gapIn, query.GCE)
 		}
+	}
+}
+
+func TestHCLThatHangsOnDataSources(t *testing.T) {
+	folder := t.TempDir()
+	const text = `
+provider "google" {
+  project = "p"
+  region  = "us-east1"
+}
+data "google_compute_zones" "all" {}
+resource "google_compute_disk" "d" {
+  count = length(data.google_compute_zones.all.names)
+  name  = "d"
+  size  = 10
+  zone  = data.google_compute_zones.all.names[count.index]
+}`
+	if err := os.WriteFile(filepath.Join(folder, "main.tf"), []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	p, err := plan.Load(folder, plan.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	snapshot := &cloud.Snapshot{}
+	ask := func() cloud.GCEQuery {
+		var query cloud.Query
+		if needs(model.NewApply([]*plan.Plan{p}, model.Phase{}), snapshot, &query); len(query.GCE) != 1 {
+			t.Fatalf("asked %+v", query.GCE)
+		}
+		return query.GCE[0]
+	}
+	first := ask()
+	snapshot.GCE = []*cloud.GCE{{Selector: first.Selector, Zones: map[string]cloud.Section[map[string]string]{
+		strings.Join(first.Zones, " "): cloud.Known(map[string]string{"us-east1-b": "UP", "us-east1-c": "UP"}),
+	}}}
+	if p, err = p.Resolve(func(read *plan.Change) (map[string]any, bool) { return answer(snapshot, read) }); err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff([]string{"projects/p/zones/us-east1-b/disks/d", "projects/p/zones/us-east1-c/disks/d"}, ask().Disks); diff != "" {
+		t.Error(diff)
 	}
 }
