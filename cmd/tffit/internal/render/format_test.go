@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -172,5 +173,15 @@ func TestAge(t *testing.T) {
 		if got := age(elapsed); got != want {
 			t.Errorf("%s: got %q, want %q", elapsed, got, want)
 		}
+	}
+}
+
+func TestFullHostsOfALargeCloudAreCounted(t *testing.T) {
+	r := shortOfHosts()
+	places := r.Findings[0].Places
+	places.Rows, places.Omitted = append(places.Rows, slices.Repeat(places.Rows[1:2], 17)...), 980
+	text := rendered(t, "table", r, Options{})
+	if strings.Count(text, "hv-02 ") != 3 || !strings.Contains(text, "service disabled") || !strings.Contains(text, "and 995 more hosts") {
+		t.Error(text)
 	}
 }

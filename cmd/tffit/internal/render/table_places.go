@@ -24,6 +24,7 @@ const (
 // places draws the table. The bars give way before a name is cut, since names
 // often differ only in the middle.
 func (p *page) places(places *report.Places) {
+	places = withoutRepeats(places)
 	header := []string{strings.ToUpper(Printable(places.Kind)), resourceTitle(places.Resource), "FREE", "FITS", "LIMITED BY"}
 	var rows [][]string
 	for _, place := range places.Rows {
@@ -57,6 +58,25 @@ func (p *page) places(places *report.Places) {
 	if barWidth > 0 {
 		p.line("  " + p.paint("(# in use, + this plan, . left over)", color.Faint))
 	}
+}
+
+// withoutRepeats shortens the table of a large cloud, where most places are full
+// for the same reason.
+func withoutRepeats(places *report.Places) *report.Places {
+	const mostAlike = 3
+	if places.Omitted == 0 {
+		return places
+	}
+	short, alike := *places, map[string]int{}
+	short.Rows = slices.DeleteFunc(slices.Clone(places.Rows), func(place report.Place) bool {
+		if place.Fits > 0 {
+			return false
+		}
+		alike[place.LimitedBy]++
+		return alike[place.LimitedBy] > mostAlike
+	})
+	short.Omitted += len(places.Rows) - len(short.Rows)
+	return &short
 }
 
 func freeAt(place report.Place, unit string) string {
