@@ -7,9 +7,12 @@ import (
 	"time"
 )
 
+// Enough to stop an engine that shows a saved plan, and to remove its copy of the plan.
+const timeToCleanUp = 1500 * time.Millisecond
+
 // bounded runs work until it ends, the timeout passes or the user interrupts.
-// It does not wait for work that cannot be cancelled, such as reading standard
-// input, so work must leave nothing behind that needs cleaning up.
+// Work then has a moment to clean up, and is abandoned if it cannot be cancelled,
+// as when it reads standard input.
 func bounded[T any](ctx context.Context, timeout time.Duration, work func(context.Context) (T, error)) (T, error) {
 	if timeout > 0 {
 		var cancel context.CancelFunc
@@ -31,6 +34,10 @@ func bounded[T any](ctx context.Context, timeout time.Duration, work func(contex
 			return result, err
 		}
 	case <-ctx.Done():
+		select {
+		case <-done:
+		case <-time.After(timeToCleanUp):
+		}
 	}
 	return none, cutShort(ctx, timeout)
 }

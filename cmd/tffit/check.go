@@ -71,6 +71,7 @@ func (g *gate) runCheck(command *cobra.Command, paths []string) error {
 	if err := g.prepare(paths); err != nil {
 		return err
 	}
+	g.terraform.reading.Engine = fromStartFolder(g.engine)
 	result, err := g.check(command.Context(), g.applyOf(command), func(ctx context.Context) ([]*plan.Plan, error) {
 		return loadPlans(ctx, paths, &g.terraform)
 	})

@@ -12,11 +12,7 @@ import (
 // findEngine returns the engine as the user would type it, and its path.
 func findEngine(told string) (name, path string, err error) {
 	if told != "" {
-		program := told
-		if filepath.Base(told) != told && !filepath.IsAbs(told) {
-			program = filepath.Join(startFolder, told)
-		}
-		if path, err = exec.LookPath(program); err != nil {
+		if path, err = exec.LookPath(fromStartFolder(told)); err != nil {
 			return "", "", fmt.Errorf("--engine: %q is not a program that can be run; give tofu, terraform or a path", told)
 		}
 		return told, path, nil
@@ -32,4 +28,12 @@ func findEngine(told string) (name, path string, err error) {
 		}
 	}
 	return "", "", errors.New("neither tofu nor terraform is on the PATH; install one, or name it with --engine")
+}
+
+// fromStartFolder lets a program's path mean what it would in the user's shell, despite -chdir.
+func fromStartFolder(program string) string {
+	if program == "" || filepath.Base(program) == program || filepath.IsAbs(program) {
+		return program
+	}
+	return filepath.Join(startFolder, program)
 }

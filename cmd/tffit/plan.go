@@ -124,7 +124,7 @@ func (g *gate) applyAfter(command *cobra.Command, typed engineFlags) (apply, err
 	}
 	next := g.applyOf(command)
 	var err error
-	if next.engine, g.engine, err = findEngine(next.engine); err != nil {
+	if next.engine, g.terraform.reading.Engine, err = findEngine(next.engine); err != nil {
 		return apply{}, err
 	}
 	next.args = slices.Concat(next.args, typed.only("state", "replace", "refresh"))
@@ -140,7 +140,7 @@ func (g *gate) planProcess(next apply, args []string, flags engineFlags) (*exec.
 	if next.chdir != "" {
 		args = append([]string{"-chdir=" + next.chdir}, args...)
 	}
-	child := exec.Command(g.engine, args...)
+	child := exec.Command(g.terraform.reading.Engine, args...)
 	// The engine does its own -chdir, so that path.cwd is what it would be without tffit.
 	child.Dir, child.Stdin, child.Stdout, child.Stderr = startFolder, os.Stdin, g.ui.stdout, g.ui.stderr
 	g.ui.plain = flags.on("no-color")
