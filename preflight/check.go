@@ -42,6 +42,10 @@ func Check(plans []*plan.Plan, snapshot *cloud.Snapshot, options Options) (*repo
 	}
 	options.Parallelism = cmp.Or(options.Parallelism, defaultParallelism)
 	snapshot = cmp.Or(snapshot, &cloud.Snapshot{})
+	plans, err := resolve(plans, snapshot)
+	if err != nil {
+		return nil, err
+	}
 	check := judge(plans, snapshot, false, model.Phase{Parallelism: options.Parallelism})
 	result := newReport(check)
 	checkAge(result, snapshot, options)

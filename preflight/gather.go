@@ -10,6 +10,7 @@ import (
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/openstack"
 )
 
 // Needs returns what checking the plans will look at, given what is known so
@@ -18,6 +19,14 @@ func Needs(plans []*plan.Plan, known *cloud.Snapshot) cloud.Query {
 	if known == nil {
 		known = &cloud.Snapshot{}
 	}
+	// A plan that the answers break is for Check to report.
+	if resolved, err := resolve(plans, known); err == nil {
+		plans = resolved
+	}
+	return needs(plans, known)
+}
+
+func needs(plans []*plan.Plan, known *cloud.Snapshot) cloud.Query {
 	var query cloud.Query
 	apply := model.NewApply(plans, model.Phase{})
 	for _, kind := range clouds {
@@ -35,7 +44,12 @@ func Gather(ctx context.Context, plans []*plan.Plan, sources ...cloud.Source) (*
 	snapshot := &cloud.Snapshot{TakenAt: time.Now().UTC().Truncate(time.Second)}
 	var asked cloud.Query
 	for range mostRounds {
-		query := Needs(plans, snapshot)
+		var err error
+		if plans, err = resolve(plans, snapshot); err != nil {
+			return nil, err
+		}
+		query := needs(plans, snapshot)
+		openstack.ReuseImages(snapshot, query)
 		if reflect.DeepEqual(query, asked) {
 			break
 		}

@@ -82,10 +82,13 @@ type terraformFlags struct {
 	parallelism int
 	// reading says how the inputs are read.
 	reading plan.Options
+	// flags are the command's, some of which have --engine.
+	flags *pflag.FlagSet
 }
 
 func (f *terraformFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
+	f.flags = flags
 	flags.Func("var", "a `NAME=VALUE` for HCL, or that the plan was made with", func(assignment string) error {
 		name, value, ok := strings.Cut(assignment, "=")
 		if !ok || name == "" {

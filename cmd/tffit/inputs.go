@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -14,8 +15,7 @@ func loadPlans(ctx context.Context, paths []string, terraform *terraformFlags) (
 	if at := slices.Index(paths, "-"); at >= 0 && slices.Contains(paths[at+1:], "-") {
 		return nil, errors.New("standard input can be read only once; give the other plans as files")
 	}
-	options := terraform.reading
-	options.FindConfig = true
+	options := terraform.loadOptions()
 	var plans []*plan.Plan
 	for _, path := range paths {
 		loaded, err := plan.LoadContext(ctx, path, options)
@@ -25,4 +25,15 @@ func loadPlans(ctx context.Context, paths []string, terraform *terraformFlags) (
 		plans = append(plans, loaded)
 	}
 	return plans, nil
+}
+
+func (f *terraformFlags) loadOptions() plan.Options {
+	options := f.reading
+	options.FindConfig = true
+	if engine := f.flags.Lookup("engine"); engine != nil && engine.Value.String() != "" {
+		// One that is not installed still settles which files are HCL.
+		_, path, _ := findEngine(engine.Value.String())
+		options.Engine = cmp.Or(path, engine.Value.String())
+	}
+	return options
 }

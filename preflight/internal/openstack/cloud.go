@@ -19,6 +19,7 @@ var Cloud = model.Cloud{
 	},
 	Judges: func(resourceType string) bool { return consumes(resourceType) || unmodelled[resourceType] != "" },
 	Needs:  needs,
+	Answer: answer,
 	Check:  check,
 }
 
@@ -87,4 +88,5 @@ func check(c *model.Check) {
 		checkBackends(c, site)
 		checkAddresses(c, site)
 	}
+	checkDataSources(c)
 }

@@ -21,6 +21,11 @@ func needs(apply *model.Apply, known *cloud.Snapshot, query *cloud.Query) {
 			others = append(others, selector)
 		}
 	}
+	for read, source := range reads(apply) {
+		if !read.After.Get("region").Pending() {
+			source.ask(queryFor(query, readSelector(read.Change), read.Block.Provider), read.After)
+		}
+	}
 	// What is only destroyed needs no section, but its target must be told from
 	// the others, since it may make room in one of them.
 	for instance, selector := range selectors(apply) {

@@ -51,22 +51,25 @@ class Checker:
         return _parse(self._run("check", str(plan), "--snapshot", str(snapshot), "--format", "json"))
 
     def snapshot(self, way: Way) -> str:
+        """Covers both the plan and the HCL, whose data sources ask for more."""
         path = self.workspace.root / f"snapshot-{way.name}.json"
-        result = self._run("snapshot", *self._arguments(way), "-o", str(path))
+        subject = [str(self.workspace.planned()), *self._hcl()]
+        result = self._run("snapshot", *subject, *self._cloud(way), "-o", str(path))
         if result.returncode != 0 or not path.exists():
             raise NoAnswer(f"exit {result.returncode} without a snapshot: {_complaint(result)}")
         return path.read_text()
 
     def _arguments(self, way: Way) -> list[str]:
-        workspace = self.workspace
-        if way.hcl:
-            variables = ["--var-file", str(workspace.var_file)] if workspace.var_file else []
-            subject = [str(workspace.directory), *variables]
-        else:
-            subject = [str(workspace.planned())]
+        return [*(self._hcl() if way.hcl else [str(self.workspace.planned())]), *self._cloud(way)]
+
+    def _hcl(self) -> list[str]:
+        variables = ["--var-file", str(self.workspace.var_file)] if self.workspace.var_file else []
+        return [str(self.workspace.directory), *variables]
+
+    def _cloud(self, way: Way) -> list[str]:
         admin = [] if way.member_only else ["--os-admin-cloud", "lab-admin"]
         settings = ["--nova-conf", str(layout.ETC / "nova.conf")] if self.tuned else []
-        return [*subject, "--os-cloud", "lab-member", *admin, *settings]
+        return ["--os-cloud", "lab-member", *admin, *settings]
 
     def _run(self, *arguments: str) -> subprocess.CompletedProcess[str]:
         try:
