@@ -78,13 +78,14 @@ type action struct {
 	Events          []struct{ Event, Result, Details string }
 }
 
-// Terraform goes on to attach and power a server whatever became of its resize.
+// Terraform goes on to attach and power a server whatever became of its resize,
+// so these are passed over unless they failed.
 var sideActions = []string{"attach_volume", "detach_volume", "attach_interface", "detach_interface", "start", "stop", "reboot", "lock", "unlock"}
 
 func (p *pass) readLastAction(ctx context.Context, id string) (cloud.Action, error) {
 	path := "servers/" + url.PathEscape(id) + "/os-instance-actions"
 	newestFirst, err := get[[]action](ctx, p.own.nova, call{path: path, key: "instanceActions"})
-	at := slices.IndexFunc(newestFirst, func(a action) bool { return !slices.Contains(sideActions, a.Action) })
+	at := slices.IndexFunc(newestFirst, func(a action) bool { return a.Message != "" || !slices.Contains(sideActions, a.Action) })
 	if err != nil || at < 0 {
 		return cloud.Action{}, err
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -123,10 +124,10 @@ func (c *capacityCommand) check(ctx context.Context, options preflight.CapacityO
 
 // reword takes out what only makes sense for an apply.
 func (c *capacityCommand) reword(result *report.Report) {
-	if result.Verdict == report.Pass {
+	if result.Verdict == report.Pass && len(result.Unchecked) == 0 {
 		result.Summary = fmt.Sprintf("%d x %s would fit", c.count, c.flavor)
 	}
-	result.Advice = slices.DeleteFunc(result.Advice, func(string) bool { return len(result.Unchecked) == 0 })
+	result.Advice = slices.DeleteFunc(result.Advice, func(text string) bool { return strings.HasPrefix(text, "Batching") })
 	for i, suggestion := range result.Suggestions {
 		if suggestion.Count != nil {
 			result.Suggestions[i].Summary = fmt.Sprintf("Ask for %d instead of %d", *suggestion.Count, c.count)

@@ -42,8 +42,8 @@ type FlavorRoom struct {
 	Hosts *int `json:"hosts"`
 	Pools *int `json:"pools"`
 	Quota *int `json:"quota"`
-	// LimitedBy is "hosts", "pools", "quota" or empty. Limit names the resource
-	// or quota that runs out, or says why the hosts are ruled out.
+	// LimitedBy is "hosts", "pools", "quota", "flavor" or empty. Limit names the
+	// resource or quota that runs out, or says why the hosts are ruled out.
 	LimitedBy string `json:"limited_by"`
 	Limit     string `json:"limit"`
 	// Stranded is set if the hosts' free room would hold more were it in one piece.

@@ -37,6 +37,10 @@ func Capacity(o *cloud.OpenStack, wanted Probe) (*report.Capacity, error) {
 		}
 		s.addPoolRoom(&room)
 		s.addQuotaRoom(&room)
+		if mismatch, _ := t.mismatch(s, s.flavor); mismatch != "" {
+			// A probe's image asks nothing, so this is the only mismatch there is.
+			limit(&room, new(0), "flavor", "needs a boot volume")
+		}
 		room.AtMost = s.doubted()
 		result.Flavors = append(result.Flavors, room)
 	}
@@ -130,7 +134,8 @@ func (sc *scheduler) addRoom(room *report.FlavorRoom, s *server, withPlaces bool
 	}
 	reason := table.Resource
 	if filters := tally(&sc.Placing, rows); reason == "" && len(filters) > 0 {
-		reason = filters[len(filters)-1].Reason
+		// The last filter removes the hosts that came nearest.
+		reason, _, _ = strings.Cut(filters[len(filters)-1].Reason, " (")
 	}
 	limit(room, fits, "hosts", reason)
 	if fits != nil {

@@ -88,7 +88,7 @@ func (w *investigator) explainHosts(c *report.Case, old *cloud.Server) (plea str
 	sc, rows := w.lookAtHosts(c, s)
 	switch {
 	case sc == nil:
-		c.Advice = append(c.Advice, fmt.Sprintf("Ask for %d fewer, or for a smaller flavor. Unless the cloud has changed, the same request fails again.", wanted))
+		c.Advice = append(c.Advice, fmt.Sprintf("Ask for %d fewer: unless the cloud has changed, the same request fails again. %s", wanted, mindTheCount))
 		return plea
 	case roomFor(c.Now, wanted) && c.Now.AtMost:
 		c.Evidence = append(c.Evidence, "What can be read shows room, so the cause may lie in what was not checked.")
@@ -101,7 +101,7 @@ func (w *investigator) explainHosts(c *report.Case, old *cloud.Server) (plea str
 	if left := stranded(rows, c.Now.Places.Resource, *c.Now.Room); left != nil {
 		c.Evidence = append(c.Evidence, fmt.Sprintf("The hosts have %s of %s free in pieces too small for this flavor.", amountOf(left.Amount, left.Resource), left.Resource))
 	}
-	c.Advice = append(c.Advice, fmt.Sprintf("Ask for %d fewer.", wanted-*c.Now.Room))
+	c.Advice = append(c.Advice, fmt.Sprintf("Ask for %d fewer. %s", wanted-*c.Now.Room, mindTheCount))
 	c.Advice = append(c.Advice, w.alternatives(s, wanted)...)
 	var disabled []string
 	for _, row := range rows {
@@ -128,7 +128,7 @@ func (w *investigator) alternatives(s *server, wanted int) (advice []string) {
 		}
 	}
 	if len(zones) > 0 {
-		advice = append(advice, fmt.Sprintf("Use a zone whose hosts have room for %d: %s.", wanted, model.List(zones)))
+		advice = append(advice, fmt.Sprintf("Use a zone whose hosts have room for %d: %s. That replaces any healthy servers of the same block.", wanted, model.List(zones)))
 	}
 	for _, remedy := range s.otherFlavors() {
 		changed := *s
@@ -141,7 +141,7 @@ func (w *investigator) alternatives(s *server, wanted int) (advice []string) {
 		}
 	}
 	if len(flavors) > 0 {
-		advice = append(advice, fmt.Sprintf("Use a flavor of which the hosts have room for %d: %s.", wanted, model.List(flavors)))
+		advice = append(advice, fmt.Sprintf("Use a flavor of which the hosts have room for %d: %s. That resizes any healthy servers of the same block.", wanted, model.List(flavors)))
 	}
 	return advice
 }

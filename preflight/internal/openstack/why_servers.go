@@ -21,8 +21,9 @@ type diagnosis struct {
 }
 
 const (
-	lookInLogs = "Could you look in the logs for the reason?"
-	oneAtATime = "Apply again with -parallelism=1."
+	lookInLogs   = "Could you look in the logs for the reason?"
+	mindTheCount = "A lower count destroys the highest indexes, healthy or not, so read the plan first."
+	oneAtATime   = "Apply again with -parallelism=1."
 )
 
 // diagnoses has the narrower wordings first, since one fault may wrap another.
@@ -30,12 +31,12 @@ var diagnoses = []diagnosis{
 	{
 		regexp.MustCompile(`VolumeLimitExceeded|VolumeSizeExceeds`), model.QuotaExceeded, "went over a Cinder quota",
 		"Nova makes a block_device volume only after it has found a host, so the hosts were not the cause.",
-		"Ask for fewer or smaller volumes, or have the quota raised.", "Could you raise that quota?",
+		"Have the quota raised, or ask for fewer or smaller volumes. " + mindTheCount, "Could you raise that quota?",
 	},
 	{
 		regexp.MustCompile(`(?i)quota exceeded|OverQuota|limit exceeded|is over limit|TooManyInstances`), model.QuotaExceeded, "went over a quota",
 		"Nova checks quota again after it has accepted a request, so simultaneous requests can fail there, and more of them than the excess. The hosts were not the cause.",
-		"Ask for fewer servers, or have the quota raised.", "Could you raise that quota?",
+		"Have the quota raised, or ask for fewer servers. " + mindTheCount, "Could you raise that quota?",
 	},
 	{
 		regexp.MustCompile(`group policy was violated`), groupRace, "lost a race in a server group",
@@ -92,6 +93,12 @@ func (w *investigator) addServer(s *cloud.Server, subject report.Subject) bool {
 			c.Evidence = []string{"Nova has recorded no error. A large image can take minutes; the provider gives up after 30."}
 			w.forOperator(c, "Could you see what the build is waiting for?")
 		})
+	case action.Failed && action.Name != "create":
+		w.file(subject, otherCause, message, []any{action.Name, s.Status}, func(c *report.Case) {
+			c.Summary = fmt.Sprintf("the last %s of %s failed", action.Name, model.Count(len(c.Subjects), "server"))
+			c.Evidence = []string{"Nova left the status at " + s.Status + "."}
+			w.forOperator(c, lookInLogs)
+		})
 	default:
 		return false
 	}
@@ -122,8 +129,8 @@ func (w *investigator) groupName(s *cloud.Server) string {
 func (w *investigator) explainError(c *report.Case, s *cloud.Server, action cloud.Action, d diagnosis) {
 	c.Summary = model.Count(len(c.Subjects), "server") + " " + d.outcome
 	built := s.Launched != "" || action.Name != "" && action.Name != "create"
-	if built && action.Name != "" {
-		c.Evidence = append(c.Evidence, "The last action was "+action.Name+".")
+	if built && action.Failed {
+		c.Evidence = append(c.Evidence, "The action that failed was "+action.Name+".")
 	}
 	if d.evidence != "" {
 		c.Evidence = append(c.Evidence, d.evidence)
@@ -139,7 +146,7 @@ func (w *investigator) explainError(c *report.Case, s *cloud.Server, action clou
 			c.Evidence = append(c.Evidence, fmt.Sprintf("The %s group %q has %s.", g.Policy, g.Name, model.Count(len(g.Members), "member")))
 		}
 		if w.lookAtHosts(c, w.asAsked(s)); c.Now != nil && !roomFor(c.Now, len(c.Subjects)) {
-			c.Advice = []string{fmt.Sprintf("Ask for %d fewer: even one at a time, not all would find a host now.", len(c.Subjects)-*c.Now.Room)}
+			c.Advice = []string{fmt.Sprintf("Ask for %d fewer: even one at a time, not all would find a host now. %s", len(c.Subjects)-*c.Now.Room, mindTheCount)}
 		}
 	case model.QuotaExceeded:
 		c.Evidence = append(c.Evidence, w.quotasNamedIn(c.Message)...)

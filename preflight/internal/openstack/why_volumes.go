@@ -26,10 +26,15 @@ func (w *investigator) addVolume(v cloud.Volume, subject report.Subject) bool {
 	subject.At, subject.RequestID = cmp.Or(message.At, changed), message.RequestID
 	settled := v.Status == "available" || v.Status == "in-use"
 	switch {
-	case v.Status == "error" && strings.Contains(message.Text, "weighted backend"):
+	case v.Status == "error" && strings.HasPrefix(message.Text, "schedule allocate volume"):
 		w.file(subject, model.NoValidBackend, message.Text, []any{v.SizeGB, v.Type, v.Zone}, func(c *report.Case) { w.explainPools(c, v) })
 	case failed || settled && message.Text != "":
 		w.file(subject, otherCause, message.Text, []any{v.Status}, func(c *report.Case) { w.explainVolumeError(c, v, failed) })
+	case v.Status == "reserved" && slices.ContainsFunc(w.Servers.Data, func(s cloud.Server) bool {
+		_, has := s.Volumes[v.ID]
+		return has && strings.HasPrefix(s.Status, "SHELVED")
+	}):
+		return false // That is how a shelved server keeps its volumes.
 	case !settled && w.overdue(changed, volumePatience):
 		w.file(subject, stuck, message.Text, []any{v.Status, w.holders(v)}, func(c *report.Case) { w.explainStuck(c, v) })
 	case v.Status == "in-use" && w.Servers.OK() && len(v.Servers) > 0 && !slices.Contains(v.Servers, "") && len(w.holders(v)) == 0:
@@ -67,11 +72,11 @@ func (w *investigator) explainPools(c *report.Case, v cloud.Volume) {
 	}
 	switch {
 	case c.Now == nil || c.Now.AtMost && roomFor(c.Now, wanted):
-		c.Advice = []string{"Ask for fewer or smaller volumes, or another type or zone."}
+		c.Advice = []string{"Ask for smaller volumes, or for fewer. " + mindTheCount}
 	case roomFor(c.Now, wanted):
 		c.Advice = []string{"Apply again: the pools have room now."}
 	default:
-		c.Advice = []string{fmt.Sprintf("Ask for %d fewer, or for smaller volumes.", wanted-*c.Now.Room)}
+		c.Advice = []string{fmt.Sprintf("Ask for smaller volumes, or for %d fewer. %s", wanted-*c.Now.Room, mindTheCount)}
 	}
 	c.Advice = append(c.Advice, "A volume that found no pool holds no data, but counts against the quota until it is deleted. Older providers leave it out of the state.")
 	if !w.Admin && (c.Now == nil || c.Now.AtMost || !roomFor(c.Now, wanted)) {
@@ -103,7 +108,7 @@ func (w *investigator) explainStuck(c *report.Case, v cloud.Volume) {
 	switch attaching := slices.Contains([]string{"reserved", "attaching", "detaching"}, v.Status); {
 	case len(holders) > 0:
 		c.Evidence = append(c.Evidence, "It is held by "+model.List(holders)+".")
-		c.Advice = []string{"Look at that server first: one that is shelved or failed keeps its volumes reserved."}
+		c.Advice = []string{"Look at that server first: one that failed may keep its volumes reserved."}
 	case attaching && w.Servers.OK():
 		c.Evidence = append(c.Evidence, "No server of this project has it, so an attach or detach was probably cut short.")
 	}

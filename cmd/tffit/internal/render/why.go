@@ -18,7 +18,7 @@ func (f Format) Why(w io.Writer, why *report.Why, options Options) error {
 	}
 	return surveyPage("why", why.Survey, options, func(p *page) {
 		for _, c := range why.Cases {
-			p.explainCase(c)
+			p.explainCase(c, why.Summary)
 		}
 		if len(why.Healthy) > 0 {
 			p.heading("No failure was found for")
@@ -27,9 +27,13 @@ func (f Format) Why(w io.Writer, why *report.Why, options Options) error {
 	}).writeTo(w)
 }
 
-func (p *page) explainCase(c report.Case) {
+func (p *page) explainCase(c report.Case, headline string) {
 	p.blank()
-	p.flow(p.paint(c.Cause, color.FgRed, color.Bold)+"  ", 2, words(c.Summary))
+	if title := p.paint(c.Cause, color.FgRed, color.Bold); c.Summary == headline {
+		p.line(title)
+	} else {
+		p.flow(title+"  ", 2, words(c.Summary))
+	}
 	p.subjects(c.Subjects)
 	if at := c.Subjects[0].At; c.Message != "" && at != "" {
 		p.prose(2, fmt.Sprintf(`At %s the cloud said: "%s"`, at, c.Message))
