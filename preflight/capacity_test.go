@@ -105,7 +105,6 @@ func TestAMemberGetsOnlyUpperBounds(t *testing.T) {
 }
 
 func TestACapacityFileGivesAMemberTheAdminsVerdict(t *testing.T) {
-	needed := []string{"cluster-short", "cluster-fits", "zone-short", "trait-required-short", "resize-only-host", "existing-group-short", "replace-destroy-first"}
 	eachScenario(t, func(t *testing.T, s scenario) {
 		admin, p := s.snapshot(t, "admin"), s.plan(t)
 		want := check(t, admin, p).Verdict
@@ -123,11 +122,8 @@ func TestACapacityFileGivesAMemberTheAdminsVerdict(t *testing.T) {
 				t.Fatal(err)
 			}
 			got := check(t, merged, p)
-			mayDoubt := hide || !slices.ContainsFunc(needed, func(name string) bool { return s.dir == readScenario(t, name).dir })
-			if got.Verdict != want && (!mayDoubt || len(got.Unchecked) == 0 || got.Verdict == report.Fail) {
+			if got.Verdict != want && (!hide || got.Verdict != report.Incomplete) {
 				t.Errorf("hide=%t: got %s (%+v), and the admin %s", hide, got.Verdict, got.Unchecked, want)
-			} else if got.Verdict != want {
-				t.Logf("hide=%t: %s instead of %s", hide, got.Verdict, want)
 			}
 		}
 	})
