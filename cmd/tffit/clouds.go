@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -62,6 +63,9 @@ func (f *cloudFlags) readLive(ctx context.Context, plans []*plan.Plan, ui *termi
 	snapshot, err := preflight.Gather(ctx, plans, sources...)
 	if err != nil {
 		return nil, err
+	}
+	if published != nil && len(snapshot.OpenStack) > 0 {
+		ui.remark("the capacity file is %s old", time.Since(published.TakenAt).Round(time.Second))
 	}
 	return f.withCapacity(snapshot, published, plans, ui)
 }
