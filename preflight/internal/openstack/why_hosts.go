@@ -99,6 +99,9 @@ func (w *investigator) explainHosts(c *report.Case, old *cloud.Server) (plea str
 		return ""
 	}
 	if left := stranded(rows, c.Now.Places.Resource, *c.Now.Room); left != nil {
+		if left.Unit == "MiB" && left.Amount > 10<<10 {
+			left.Amount -= left.Amount % 1024 // Whole GiB read better.
+		}
 		c.Evidence = append(c.Evidence, fmt.Sprintf("The hosts have %s of %s free in pieces too small for this flavor.", amountOf(left.Amount, left.Resource), left.Resource))
 	}
 	c.Advice = append(c.Advice, fmt.Sprintf("Ask for %d fewer. %s", wanted-*c.Now.Room, mindTheCount))

@@ -51,12 +51,27 @@ func (p *page) hostsFor(places *report.Places) {
 	shown := *places
 	shown.Rows = slices.Clone(places.Rows[:min(len(places.Rows), mostRows)])
 	shown.Omitted += len(places.Rows) - len(shown.Rows)
+	domain := sharedDomain(shown.Rows, func(place report.Place) string { return place.Name })
 	for i := range shown.Rows {
-		shown.Rows[i].Name = shortened(shown.Rows[i].Name, p.width/3)
+		shown.Rows[i].Name = shortened(strings.TrimSuffix(shown.Rows[i].Name, domain), p.width/3)
 	}
 	table := &page{width: p.width, colored: p.colored}
 	table.places(&shown)
 	p.text.WriteString(strings.Replace(table.text.String(), "+ this plan", "+ what would fit", 1))
+}
+
+// sharedDomain returns the ending, from a dot on, that all the names have.
+func sharedDomain[T any](items []T, nameOf func(T) string) string {
+	if len(items) < 2 {
+		return ""
+	}
+	for rest, dotted := nameOf(items[0]), true; dotted; {
+		if _, rest, dotted = strings.Cut(rest, "."); dotted &&
+			!slices.ContainsFunc(items, func(item T) bool { return !strings.HasSuffix(nameOf(item), "."+rest) }) {
+			return "." + rest
+		}
+	}
+	return ""
 }
 
 // shortened cuts a name in the middle, since names differ at either end.

@@ -15,8 +15,9 @@ func (p *page) hosts(hosts []report.HostUsage) {
 		return
 	}
 	var rows [][]string
+	domain := sharedDomain(hosts, func(host report.HostUsage) string { return host.Name })
 	for _, host := range hosts {
-		row := []string{Printable(host.Name)}
+		row := []string{Printable(strings.TrimSuffix(host.Name, domain))}
 		for _, class := range []string{"VCPU", "MEMORY_MB", "DISK_GB"} {
 			cell := "-"
 			if at := slices.IndexFunc(host.Resources, func(u report.Usage) bool { return u.Name == class }); at >= 0 {
