@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -97,7 +98,7 @@ func (g *gate) runPlan(command *cobra.Command, args []string) error {
 	result, err := g.check(ctx, next, func(ctx context.Context) ([]*plan.Plan, error) {
 		plans, err := loadPlans(ctx, []string{path}, &g.terraform)
 		if err == nil && temporary {
-			plans[0].Name = "plan"
+			rename(plans[0], "plan")
 		}
 		return plans, err
 	})
@@ -111,6 +112,14 @@ func (g *gate) runPlan(command *cobra.Command, args []string) error {
 		return err
 	}
 	return exitHasChanges
+}
+
+// rename keeps a path that changes at every run out of the report.
+func rename(p *plan.Plan, name string) {
+	for i, note := range p.Notes {
+		p.Notes[i] = strings.ReplaceAll(note, p.Name, "the "+name)
+	}
+	p.Name = name
 }
 
 // applyAfter takes from the arguments of the plan what its apply would repeat.
