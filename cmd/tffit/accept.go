@@ -18,13 +18,13 @@ type acceptFlags struct {
 
 func (f *acceptFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
-	flags.Func("ignore", "accept the findings of `RULE`, or with RULE:ADDRESS\nthose about one resource or module", eachItem(f.addIgnore))
+	flags.Func("ignore", "accept the findings of `RULE`, or with RULE:ADDRESS those about one resource or module", eachItem(f.addIgnore))
 	flags.Func("allow-unchecked", "accept that `RULE` could not be checked", eachItem(func(rule string) error {
 		f.unchecked = append(f.unchecked, rule)
 		_, err := findRule(rule)
 		return err
 	}))
-	flags.BoolVar(&f.risk, "allow-risk", false, "accept the findings that order or a race decides")
+	flags.BoolVar(&f.risk, "allow-risk", false, "accept what order or a race decides")
 	completeWith(command, "ignore", ruleNames())
 	completeWith(command, "allow-unchecked", ruleNames())
 }

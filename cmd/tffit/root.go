@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -46,6 +47,7 @@ storage pools, addresses and quotas. It only reads from the cloud.`,
 	root.SetOut(ui.stdout)
 	root.SetErr(ui.stderr)
 	root.SetVersionTemplate("tffit {{.Version}}\n")
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
 	root.SetFlagErrorFunc(explainFlagError)
 	root.PersistentFlags().StringVar(&chdir, "chdir", "", "switch to `DIR` first, as Terraform does")
 	root.PersistentFlags().BoolVar(&debug, "debug", false, "log each request to a cloud on standard error")
