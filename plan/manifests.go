@@ -1,7 +1,169 @@
 package plan
 
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+// manifestProvider is the Provider.Name of an object that came from YAML.
+const manifestProvider = "kubectl apply"
+
+var kindLine = regexp.MustCompile(`(?m)^\{?"?(apiVersion|kind)"?\s*:`)
+
 // fromManifests reads Kubernetes YAML as a plan that applies each object. It
 // reports false if the input is something else.
+//
+// Each object is a Create, whether it exists or not, at the address KIND.NAME or
+// KIND.NAMESPACE/NAME, with the object as the attribute "manifest".
 func fromManifests(name string, data []byte) (p *Plan, isYAML bool, err error) {
-	return nil, false, nil
+	extension := strings.ToLower(filepath.Ext(name))
+	if extension != ".yaml" && extension != ".yml" && !kindLine.Match(data) {
+		return nil, false, nil
+	}
+	reader := manifestReader{file: name, provider: &Provider{Name: manifestProvider}, at: map[Address]int{}}
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	for document := 1; ; document++ {
+		var node yaml.Node
+		if err = decoder.Decode(&node); errors.Is(err, io.EOF) {
+			break
+		}
+		if err == nil && len(node.Content) > 0 {
+			node.Line, err = node.Content[0].Line, reader.addDocument(node.Content[0])
+		}
+		if err != nil {
+			return nil, true, fmt.Errorf("document %d, %s", document, yamlProblem(err, node.Line))
+		}
+	}
+	if len(reader.changes) == 0 {
+		return nil, false, nil
+	}
+	sortChanges(reader.changes)
+	return &Plan{Name: name, Changes: reader.changes}, true, nil
+}
+
+// The parser quotes values between backticks, and a value may be a secret.
+var quotedValue = regexp.MustCompile("(?s) ?`.*`")
+
+func yamlProblem(err error, line int) string {
+	text := strings.TrimPrefix(err.Error(), "yaml: ")
+	if several := new(yaml.TypeError); errors.As(err, &several) {
+		text = several.Errors[0]
+	}
+	if text = quotedValue.ReplaceAllString(text, ""); strings.HasPrefix(text, "line ") {
+		return text
+	}
+	if line == 0 {
+		return text
+	}
+	return fmt.Sprintf("line %d: %s", line, text)
+}
+
+type manifestReader struct {
+	file     string
+	provider *Provider
+	changes  []*Change
+	at       map[Address]int
+}
+
+func (r *manifestReader) addDocument(node *yaml.Node) error {
+	dropRepeatedKeys(node)
+	var decoded any
+	if err := node.Decode(&decoded); err != nil || decoded == nil {
+		return err
+	}
+	return r.add(Value{asJSON(decoded)}, node.Line)
+}
+
+func (r *manifestReader) add(object Value, line int) error {
+	kind, metadata := object.Get("kind").Text(), object.Get("metadata")
+	switch {
+	case kind == "" && object.Get("apiVersion").Unset():
+		// Values files and the like lie beside manifests.
+		if object.Get("spec").Unset() || metadata.Unset() {
+			return nil
+		}
+		fallthrough
+	case kind == "" || object.Get("apiVersion").Unset():
+		return fmt.Errorf("line %d: the object needs both an apiVersion and a kind", line)
+	case strings.HasSuffix(kind, "List") && !object.Get("items").Unset():
+		for _, item := range object.Get("items").Items() {
+			if err := r.add(item, line); err != nil {
+				return err
+			}
+		}
+		return nil
+	case kind == "Secret" || kind == "ConfigMap":
+		object = Value{}.With("apiVersion", object.Get("apiVersion")).With("kind", object.Get("kind"))
+	}
+	address := Address{Type: kind, Name: metadata.Get("name").Text()}
+	if address.Name == "" {
+		address.Name = fmt.Sprintf("%s(%d)", metadata.Get("generateName").Text(), len(r.changes)+1)
+	}
+	if namespace := metadata.Get("namespace").Text(); namespace != "" {
+		address.Name = namespace + "/" + address.Name
+	}
+	change := &Change{
+		Address: address, Action: Create, After: Value{}.With("manifest", object),
+		Block: &Block{Provider: r.provider, File: r.file, Line: line},
+	}
+	// Of two documents for one object, the later is what remains.
+	if at, seen := r.at[address]; seen && r.changes[at].After.Get("manifest").Get("apiVersion").Text() == object.Get("apiVersion").Text() {
+		r.changes[at] = change
+		return nil
+	}
+	r.at[address], r.changes = len(r.changes), append(r.changes, change)
+	return nil
+}
+
+// dropRepeatedKeys keeps the last of a repeated key, as kubectl does. Charts
+// often repeat a label.
+func dropRepeatedKeys(node *yaml.Node) {
+	if node.Kind == yaml.MappingNode {
+		seen := map[string]bool{}
+		for i := len(node.Content) - 2; i >= 0; i -= 2 {
+			if key := node.Content[i]; key.Kind == yaml.ScalarNode && seen[key.Value] {
+				node.Content = slices.Delete(node.Content, i, i+2)
+			} else {
+				seen[key.Value] = true
+			}
+		}
+	}
+	for _, child := range node.Content {
+		dropRepeatedKeys(child)
+	}
+}
+
+// asJSON gives what YAML decodes to the types that encoding/json would.
+func asJSON(decoded any) any {
+	switch value := decoded.(type) {
+	case nil, string, bool, float64:
+		return value
+	case int:
+		return float64(value)
+	case []any:
+		for i := range value {
+			value[i] = asJSON(value[i])
+		}
+		return value
+	case map[string]any:
+		for key := range value {
+			value[key] = asJSON(value[key])
+		}
+		return value
+	case map[any]any:
+		object := make(map[string]any, len(value))
+		for key, item := range value {
+			object[fmt.Sprint(key)] = asJSON(item)
+		}
+		return object
+	}
+	return fmt.Sprint(decoded)
 }

@@ -1,15 +1,46 @@
-// Package kube judges Kubernetes resources.
+// Package kube judges Kubernetes objects, whether they come from a provider's
+// resources, from a chart or from plain YAML.
+//
+// A target lays the plan's objects over the cluster's, works out the pods and
+// claims that they bring, and hands those to the rules, each in a file of its own.
 package kube
 
 import (
-	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/preflight/internal/model"
 )
 
 // Cloud is Kubernetes.
 var Cloud = model.Cloud{
 	Name: "kubernetes", Title: "Kubernetes",
-	Judges: func(string) bool { return false },
-	Needs:  func(*model.Apply, *cloud.Snapshot, *cloud.Query) {},
-	Check:  func(*model.Check) {},
+	Rules: []model.Rule{
+		podUnschedulable, nodeAllocatableMissing, daemonSetGap, quotaExceeded, claimUnbound, volumeZoneMismatch,
+		volumeNotAvailable, multiAttachConflict, attachmentLimit, notFound, notModelled,
+	},
+	Judges: func(resourceType string) bool {
+		return kindOfResource(resourceType) != "" || holdsManifests(resourceType)
+	},
+	Needs: needs,
+	Check: func(c *model.Check) { check(c, nil) },
+}
+
+var notModelled = model.Rule{Name: model.NotModelled, Doc: `
+A helm_release is judged only if the plan holds its manifest, which takes the
+provider's manifest experiment. Otherwise pipe "helm template" to "tffit check -".
+A pod with a scheduler of its own, scheduling gates or resource claims is not
+placed. Objects of other kinds, such as those of an operator, are passed over.`}
+
+// check judges the plans, with a trial patch laid over one object if it is not nil.
+func check(c *model.Check, trial *patch) {
+	for _, t := range targets(c, trial) {
+		if !t.reachable() {
+			continue
+		}
+		t.readWorkloads()
+		t.readClaims()
+
+		t.checkQuotas()
+		t.checkClaims()
+		t.checkDisks()
+		t.checkPods()
+	}
 }

@@ -1,0 +1,62 @@
+package kube
+
+import (
+	"regexp"
+	"strconv"
+)
+
+// A size is what a machine has. Pods is what EKS allows it, or zero.
+type size struct{ cpus, mib, pods int64 }
+
+// Only the families whose names give their size are known.
+var (
+	ec2General   = regexp.MustCompile(`^([cmr])[5-9][a-z-]*\.(large|(\d{0,2})xlarge)$`)
+	ec2Burstable = regexp.MustCompile(`^t(?:3|3a|4g)\.(\w+)$`)
+	gceGeneral   = regexp.MustCompile(`^(?:e2|n2|n2d|t2d|t2a|c2|c2d|c3|c3d)-(standard|highmem)-(\d{1,3})$`)
+	gceCustom    = regexp.MustCompile(`^(?:\w+-)?custom-(\d{1,3})-(\d{1,7})$`)
+	azureGeneral = regexp.MustCompile(`(?i)^Standard_([DEF])([248]|16|32|48)a?d?s?_v([2-6])$`)
+
+	burstable = map[string]size{
+		"small": {2, 2048, 8}, "medium": {2, 4096, 17}, "large": {2, 8192, 35}, "xlarge": {4, 16384, 58}, "2xlarge": {8, 32768, 58},
+	}
+	gibPerCPU = map[string]int64{"c": 2, "m": 4, "r": 8, "standard": 4, "highmem": 8, "F": 2, "D": 4, "E": 8}
+)
+
+func machineSize(name string) (s size, known bool) {
+	number := func(text string) int64 {
+		n, _ := strconv.ParseInt(text, 10, 64) // The patterns allow a few digits, or none.
+		return n
+	}
+	sized := func(cpus int64, class string, pods int64) (size, bool) {
+		return size{cpus, cpus * gibPerCPU[class] << 10, pods}, gibPerCPU[class] > 0
+	}
+	if m := ec2General.FindStringSubmatch(name); m != nil && m[2] == "large" {
+		return sized(2, m[1], 29)
+	} else if m != nil {
+		return sized(4*max(number(m[3]), 1), m[1], 58)
+	}
+	if m := ec2Burstable.FindStringSubmatch(name); m != nil {
+		s, known = burstable[m[1]]
+		return s, known
+	}
+	if m := gceGeneral.FindStringSubmatch(name); m != nil {
+		return sized(number(m[2]), m[1], 0)
+	}
+	if m := gceCustom.FindStringSubmatch(name); m != nil {
+		return size{number(m[1]), number(m[2]), 0}, true
+	}
+	// The numbers of the D series of version 2 are not counts of CPUs.
+	if m := azureGeneral.FindStringSubmatch(name); m != nil && (m[3] == "2") == (m[1] == "F") {
+		return sized(number(m[2]), m[1], 0)
+	}
+	if name == "e2-medium" {
+		return size{1, 4096, 0}, true // Its two CPUs are shared, and count as one.
+	}
+	return size{}, false
+}
+
+func sameSize(a, b string) bool {
+	first, _ := machineSize(a)
+	second, _ := machineSize(b)
+	return first == second
+}

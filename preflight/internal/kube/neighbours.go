@@ -1,0 +1,331 @@
+package kube
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
+
+	"github.com/tffit/tffit/preflight/internal/fit"
+	"github.com/tffit/tffit/preflight/internal/model"
+)
+
+// The reasons that depend on where other pods are.
+const (
+	noCompanion = "not matching the pod's affinity"
+	repelled    = "ruled out by pod anti-affinity"
+	skewed      = "not matching the pod's topology spread"
+	noTopology  = "lacking the label that the pod spreads over"
+)
+
+func affinityTerms(pod *corev1.Pod) []corev1.PodAffinityTerm {
+	if a := pod.Spec.Affinity; a != nil && a.PodAffinity != nil {
+		return a.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	}
+	return nil
+}
+
+func antiAffinityTerms(pod *corev1.Pod) []corev1.PodAffinityTerm {
+	if a := pod.Spec.Affinity; a != nil && a.PodAntiAffinity != nil {
+		return a.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	}
+	return nil
+}
+
+// A term picks pods, and the label whose values are its domains.
+type term struct {
+	key        string
+	selector   labels.Selector
+	namespaces map[string]bool
+	// anywhere means every namespace, also those that the apply makes.
+	anywhere bool
+}
+
+func (t term) matches(pod *corev1.Pod) bool {
+	return (t.anywhere || t.namespaces[pod.Namespace]) && t.selector.Matches(labels.Set(pod.Labels))
+}
+
+func matchesAll(terms []term, pod *corev1.Pod) bool {
+	return !slices.ContainsFunc(terms, func(t term) bool { return !t.matches(pod) })
+}
+
+func (t *target) compile(owner *corev1.Pod, written []corev1.PodAffinityTerm) (terms []term) {
+	for _, w := range written {
+		selector := w.LabelSelector.DeepCopy()
+		for operator, keys := range map[metav1.LabelSelectorOperator][]string{metav1.LabelSelectorOpIn: w.MatchLabelKeys, metav1.LabelSelectorOpNotIn: w.MismatchLabelKeys} {
+			for _, key := range keys {
+				if value, has := owner.Labels[key]; has && selector != nil {
+					selector.MatchExpressions = append(selector.MatchExpressions, metav1.LabelSelectorRequirement{Key: key, Operator: operator, Values: []string{value}})
+				}
+			}
+		}
+		made := term{key: w.TopologyKey, selector: selectorOf(selector), namespaces: map[string]bool{}}
+		for _, name := range w.Namespaces {
+			made.namespaces[name] = true
+		}
+		if w.NamespaceSelector != nil {
+			picks := selectorOf(w.NamespaceSelector)
+			made.anywhere = picks.Empty()
+			for _, namespace := range eventual[*corev1.Namespace](t, "Namespace", "") {
+				if picks.Matches(labels.Merge(namespace.Labels, labels.Set{corev1.LabelMetadataName: namespace.Name})) {
+					made.namespaces[namespace.Name] = true
+				}
+			}
+		} else if len(w.Namespaces) == 0 {
+			made.namespaces[owner.Namespace] = true
+		}
+		terms = append(terms, made)
+	}
+	return terms
+}
+
+// A tally counts certain pods in each domain of one key.
+type tally struct {
+	key   string
+	picks func(*corev1.Pod) bool
+	// domains is by bin, and is -1 for a bin that does not count.
+	domains []int
+	// start is by domain. shapes says which shapes are picked.
+	start  []int
+	shapes []bool
+}
+
+// addTally returns the index of a tally over the nodes that are eligible.
+func (sc *scheduler) addTally(key string, picks func(*corev1.Pod) bool, eligible func(*node) bool) int {
+	made, numbers := &tally{key: key, picks: picks, domains: make([]int, len(sc.bins))}, map[string]int{}
+	for bin, n := range sc.bins {
+		value, has := n.domain(key, sc.hopeful)
+		if made.domains[bin] = -1; !has || eligible != nil && !eligible(n) {
+			continue
+		}
+		if _, seen := numbers[value]; !seen {
+			numbers[value], made.start = len(numbers), append(made.start, 0)
+		}
+		made.domains[bin] = numbers[value]
+		for _, r := range sc.residents[bin] {
+			if picks(r.Pod) {
+				made.start[numbers[value]]++
+			}
+		}
+	}
+	for _, s := range sc.shapes {
+		made.shapes = append(made.shapes, picks(s.pod))
+	}
+	sc.tallies = append(sc.tallies, made)
+	return len(sc.tallies) - 1
+}
+
+// neighbourRules are one workload's, as indexes of tallies.
+type neighbourRules struct {
+	near, apart []int
+	// leads means that its pod matches its own affinity, so the first may go anywhere.
+	leads   bool
+	spreads []spread
+}
+
+type spread struct{ tally, maxSkew, minDomains, self int }
+
+// seats makes a stock of the anti-affinity of a workload to itself. The tallies
+// enforce it too, but only a stock lets the engine count the room.
+func (sc *scheduler) seats(w *workload, bin int) (needs []fit.Need) {
+	if sc.ownTerms[w] == nil {
+		sc.ownTerms[w] = slices.DeleteFunc(append([]term{}, sc.compile(w.pod, antiAffinityTerms(w.pod))...),
+			func(t term) bool { return !t.matches(w.pod) || w.pod.Spec.NodeName != "" })
+	}
+	for i, t := range sc.ownTerms[w] {
+		value, has := sc.bins[bin].domain(t.key, sc.hopeful)
+		if !has {
+			continue
+		}
+		stock := sc.stock(stockKey{everywhere, model.Cap + repelled, seat{w, i, value}}, func() (_, used int64) {
+			for other, n := range sc.bins {
+				if theirs, has := n.domain(t.key, sc.hopeful); has && theirs == value {
+					used += int64(len(slices.DeleteFunc(slices.Clone(sc.residents[other]), func(r *resident) bool { return !t.matches(r.Pod) })))
+				}
+			}
+			return 1, used
+		})
+		needs = append(needs, fit.Need{Amount: 1, From: []int{stock}})
+	}
+	return needs
+}
+
+type seat struct {
+	*workload
+	term   int
+	domain string
+}
+
+func (sc *scheduler) addNeighbourRules() {
+	repelling := map[*corev1.Pod][]term{}
+	add := func(pod *corev1.Pod) {
+		if written := antiAffinityTerms(pod); len(written) > 0 && repelling[pod] == nil {
+			repelling[pod] = sc.compile(pod, written)
+		}
+	}
+	for _, r := range slices.Concat(sc.residents...) {
+		add(r.Pod)
+	}
+	for _, s := range sc.shapes {
+		add(s.pod)
+	}
+	for i, s := range sc.shapes {
+		if sc.rules[s.workload] == nil {
+			sc.rules[s.workload] = sc.rulesFor(s.pod, repelling)
+		}
+		rules := sc.rules[s.workload]
+		sc.Shapes[i].Constrained = len(rules.near)+len(rules.apart)+len(rules.spreads) > 0
+	}
+}
+
+func (sc *scheduler) rulesFor(pod *corev1.Pod, repelling map[*corev1.Pod][]term) *neighbourRules {
+	rules := &neighbourRules{}
+	if pod.Spec.NodeName != "" {
+		return rules
+	}
+	near := sc.compile(pod, affinityTerms(pod))
+	for _, t := range near {
+		rules.near = append(rules.near, sc.addTally(t.key, func(other *corev1.Pod) bool { return matchesAll(near, other) }, nil))
+	}
+	rules.leads = matchesAll(near, pod)
+	// Anti-affinity works both ways.
+	keys := map[string]bool{}
+	for owner, terms := range repelling {
+		for _, t := range terms {
+			if owner == pod || t.matches(pod) {
+				keys[t.key] = true
+			}
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(keys)) {
+		repels := func(owner, other *corev1.Pod) bool {
+			return slices.ContainsFunc(repelling[owner], func(t term) bool { return t.key == key && t.matches(other) })
+		}
+		rules.apart = append(rules.apart, sc.addTally(key, func(other *corev1.Pod) bool { return repels(pod, other) || repels(other, pod) }, nil))
+	}
+	rules.spreads = sc.spreadsFor(pod)
+	return rules
+}
+
+func (sc *scheduler) spreadsFor(pod *corev1.Pod) (spreads []spread) {
+	binding := slices.DeleteFunc(slices.Clone(pod.Spec.TopologySpreadConstraints), func(c corev1.TopologySpreadConstraint) bool {
+		return c.WhenUnsatisfiable == corev1.ScheduleAnyway
+	})
+	for _, c := range binding {
+		t := sc.compile(pod, []corev1.PodAffinityTerm{{LabelSelector: c.LabelSelector, MatchLabelKeys: c.MatchLabelKeys}})[0]
+		picks := func(other *corev1.Pod) bool {
+			return !t.selector.Empty() && t.matches(other) && other.DeletionTimestamp == nil
+		}
+		eligible := func(n *node) bool {
+			for _, each := range binding {
+				if _, has := n.domain(each.TopologyKey, sc.hopeful); !has {
+					return false
+				}
+			}
+			return (ptr.Deref(c.NodeAffinityPolicy, "") == corev1.NodeInclusionPolicyIgnore || n.selectedBy(pod, sc.hopeful)) &&
+				(ptr.Deref(c.NodeTaintsPolicy, "") != corev1.NodeInclusionPolicyHonor || len(n.untolerated(pod)) == 0)
+		}
+		made := spread{tally: sc.addTally(c.TopologyKey, picks, eligible), maxSkew: int(max(c.MaxSkew, 1)), minDomains: int(ptr.Deref(c.MinDomains, 1))}
+		if t.matches(pod) {
+			made.self = 1
+		}
+		spreads = append(spreads, made)
+	}
+	return spreads
+}
+
+// A replay is the fit.Constraint of one order.
+type replay struct {
+	*scheduler
+	// counts is by tally and domain. totals and lowest are by tally, and lowest
+	// is -1 once it is out of date.
+	counts         [][]int
+	totals, lowest []int
+	sightings
+}
+
+func (sc *scheduler) newReplay() fit.Constraint {
+	r := &replay{scheduler: sc, sightings: sc.newSightings()}
+	for _, t := range sc.tallies {
+		total := 0
+		for _, count := range t.start {
+			total += count
+		}
+		r.counts, r.totals, r.lowest = append(r.counts, slices.Clone(t.start)), append(r.totals, total), append(r.lowest, -1)
+	}
+	return r
+}
+
+func (r *replay) count(tally, bin int) (count int, counted bool) {
+	if domain := r.tallies[tally].domains[bin]; domain >= 0 {
+		return r.counts[tally][domain], true
+	}
+	return 0, false
+}
+
+// Refusal implements fit.Constraint.
+func (r *replay) Refusal(shape, bin int) string {
+	rules := r.rules[r.shapes[shape].workload]
+	for _, s := range rules.spreads {
+		count, counted := r.count(s.tally, bin)
+		if !counted {
+			return noTopology
+		}
+		if r.lowest[s.tally] < 0 {
+			r.lowest[s.tally] = math.MaxInt32
+			for _, other := range r.counts[s.tally] {
+				r.lowest[s.tally] = min(r.lowest[s.tally], other)
+			}
+		}
+		lowest := r.lowest[s.tally]
+		if len(r.counts[s.tally]) < s.minDomains {
+			lowest = 0
+		}
+		if count+s.self-lowest > s.maxSkew {
+			return skewed
+		}
+	}
+	for _, tally := range rules.near {
+		if count, counted := r.count(tally, bin); !counted || count == 0 && (r.totals[tally] > 0 || !rules.leads) {
+			return noCompanion
+		}
+	}
+	for _, tally := range rules.apart {
+		if count, _ := r.count(tally, bin); count > 0 {
+			return repelled
+		}
+	}
+	return r.pinned(r.shapes[shape], bin)
+}
+
+func (r *replay) change(tally, bin, by int) {
+	if domain := r.tallies[tally].domains[bin]; domain >= 0 {
+		r.counts[tally][domain] += by
+		r.totals[tally], r.lowest[tally] = r.totals[tally]+by, -1
+	}
+}
+
+// Placed implements fit.Constraint.
+func (r *replay) Placed(shape, bin int) {
+	r.observe(shape, bin)
+	for i, t := range r.tallies {
+		if t.shapes[shape] {
+			r.change(i, bin, 1)
+		}
+	}
+}
+
+// Released implements fit.Constraint.
+func (r *replay) Released(release int) {
+	old := r.released[release]
+	r.detach(old)
+	for i, t := range r.tallies {
+		if t.picks(old.Pod) {
+			r.change(i, old.bin, -1)
+		}
+	}
+}

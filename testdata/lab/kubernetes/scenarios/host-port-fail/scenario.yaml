@@ -1,0 +1,2 @@
+summary: Two replicas want TCP port 8443 of their node. On one of the two nodes, a pod holds TCP port 8443.
+rule: pod-unschedulable

@@ -1,0 +1,1 @@
+summary: Three replicas each claim 10Gi from a class with no provisioner. Its third volume holds 10Gi.
