@@ -10,7 +10,6 @@ import sys
 from pathlib import Path
 
 import yaml
-
 from cluster import RUN, Cluster, Object
 from observe import observe, outcome
 
