@@ -3,6 +3,7 @@ package preflight_test
 import (
 	"bytes"
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -74,6 +75,88 @@ func TestAWSScenarios(t *testing.T) {
 			t.Errorf("without a snapshot the verdict is %s", blind.Verdict)
 		}
 	})
+}
+
+// awsFolder loads HCL that has an empty state.
+func awsFolder(t *testing.T, files map[string][]byte) *plan.Plan {
+	t.Helper()
+	dir := t.TempDir()
+	files["terraform.tfstate"] = []byte(`{"version": 4, "resources": []}`)
+	for name, content := range files {
+		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return awsLoad(t, dir)
+}
+
+func TestAWSScenariosFromHCL(t *testing.T) {
+	eachAWSScenario(t, func(t *testing.T, s awsScenario, snapshot *cloud.Snapshot) {
+		var recorded struct {
+			Variables struct {
+				IDs struct{ Value json.RawMessage }
+			}
+			Imports json.RawMessage `json:"prior_state"`
+		}
+		if err := json.Unmarshal(readFile(t, s.dir, "plan.json"), &recorded); err != nil {
+			t.Fatal(err)
+		}
+		if bytes.Contains(recorded.Imports, []byte("resources")) {
+			t.Skip("the lab keeps no state file")
+		}
+		s.grade(t, check(t, snapshot, awsFolder(t, map[string][]byte{
+			"main.tf": readFile(t, s.dir, "main.tf"), "provider.tf": readFile(t, awsLab, "provider.tf"),
+			"terraform.tfvars.json": []byte(`{"ids": ` + string(recorded.Variables.IDs.Value) + "}"),
+		})))
+	})
+}
+
+func TestAWSDataSources(t *testing.T) {
+	const source = `
+data "aws_availability_zones" "all" { exclude_names = ["EXCLUDED"] }
+data "aws_ami" "base" {
+  most_recent = true
+  owners      = ["self"]
+  filter {
+    name   = "name"
+    values = ["base-*"]
+  }
+}
+data "aws_ebs_volume" "data" {
+  filter {
+    name   = "tag:Name"
+    values = ["data"]
+  }
+}
+resource "aws_instance" "app" {
+  ami               = data.aws_ami.base.id
+  instance_type     = "m5.large"
+  availability_zone = data.aws_availability_zones.all.names[0]
+}
+resource "aws_volume_attachment" "data" {
+  volume_id   = data.aws_ebs_volume.data.id
+  instance_id = aws_instance.app.id
+  device_name = "/dev/sdf"
+}`
+	for _, c := range []struct {
+		excluded, want string
+		volumes        []string
+	}{
+		{"b", "pass", []string{"vol-1"}},
+		{"a", "fail volume-zone-mismatch", []string{"vol-1"}},
+		{"b", "incomplete ?volume-not-available", []string{"vol-1", "vol-2"}},
+	} {
+		account := awsAccount()
+		account.Searches = awsKnown(map[string][]string{
+			cloud.AWSSearch{Kind: "zone"}.Key(): {"a", "b"},
+			cloud.AWSSearch{Kind: "image", Owners: []string{"self"}, Filters: map[string][]string{"name": {"base-*"}}}.Key(): {"ami-1", "ami-older"},
+			cloud.AWSSearch{Kind: "volume", Filters: map[string][]string{"tag:Name": {"data"}}}.Key():                        c.volumes,
+		})
+		result := awsCheck(t, account, awsFolder(t, map[string][]byte{"main.tf": []byte(strings.Replace(source, "EXCLUDED", c.excluded, 1))}))
+		if got := awsOutcome(result); got != c.want {
+			t.Errorf("got %q (%+v), want %q", got, result.Unchecked, c.want)
+		}
+	}
 }
 
 func TestAWSIsNotAskedForWhatTakesNothing(t *testing.T) {

@@ -1,12 +1,14 @@
 package aws
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -15,6 +17,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/smithy-go/middleware"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/tffit/tffit/cloud/internal/readonly"
 )
@@ -32,6 +35,23 @@ func refuseWrites(stack *middleware.Stack) error {
 		return nil
 	}
 	return fmt.Errorf("%w: %s", readonly.ErrWrite, action)
+}
+
+// logAttempts describes each attempt at a request by its host and action alone.
+func logAttempts(stack *middleware.Stack) error {
+	return stack.Deserialize.Add(middleware.DeserializeMiddlewareFunc("tffitLog",
+		func(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
+			start, outcome := time.Now(), "no answer"
+			out, metadata, err := next.HandleDeserialize(ctx, in)
+			if reply, ok := out.RawResponse.(*smithyhttp.Response); ok && err == nil {
+				outcome = strconv.Itoa(reply.StatusCode)
+			}
+			if request, ok := in.Request.(*smithyhttp.Request); ok {
+				readonly.Log(ctx, fmt.Sprintf("%s %s://%s %s: %s in %s",
+					request.Method, request.URL.Scheme, request.URL.Host, stack.ID(), outcome, time.Since(start).Round(time.Millisecond)))
+			}
+			return out, metadata, err
+		}), middleware.After)
 }
 
 func newHTTPClient(args arguments) (*awshttp.BuildableClient, error) {
