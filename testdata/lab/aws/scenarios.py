@@ -11,9 +11,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 import state
+import yaml
 from probe import probe
 
 HERE = Path(__file__).resolve().parent
