@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/tffit/tffit/plan/internal/eval"
-	"github.com/tffit/tffit/plan/internal/funcs"
 	"github.com/tffit/tffit/plan/internal/schema"
 )
 
@@ -30,10 +29,8 @@ type hclInput struct {
 }
 
 func (in hclInput) load() (*eval.Config, error) {
-	dir := cmp.Or(in.Dir, ".")
 	return eval.Load(eval.Source{
-		Dir: dir, Files: in.Files, Modules: in.Modules, Terraform: in.Engine == "terraform",
-		Functions: funcs.Table(dir), IsBlock: schema.IsBlock,
+		Dir: cmp.Or(in.Dir, "."), Files: in.Files, Modules: in.Modules, Terraform: in.Engine == "terraform", IsBlock: schema.IsBlock,
 	})
 }
 

@@ -68,14 +68,17 @@ func (p *planner) settleRead(instance *eval.Instance, d *decision) eval.Outcome 
 	if !answered || atApply {
 		d.action = Read
 	}
-	if stale := p.state.objects[address]; !answered && !atApply && stale != nil &&
+	outcome := eval.Outcome{Attributes: attributes, Doubtful: answered || !atApply, Late: atApply}
+	// What the state has is stale, but better than nothing where the answer is silent.
+	if stale := p.state.objects[address]; stale != nil && !atApply && (!answered || Value{stale.attributes["id"]}.Text() == Value{attributes["id"]}.Text()) &&
 		schema.Compare("", stale.attributes, instance.Arguments, nil).Effect == schema.None {
-		return eval.Outcome{Attributes: stale.attributes, Complete: true}
+		outcome = eval.Outcome{Attributes: maps.Clone(stale.attributes), Complete: true}
+		maps.Copy(outcome.Attributes, attributes)
 	}
 	if id, is := attributes["id"].(string); is {
-		p.read[[2]string{address.Type, id}] = attributes
+		p.read[[2]string{address.Type, id}] = outcome.Attributes
 	}
-	return eval.Outcome{Attributes: attributes, Doubtful: answered || !atApply, Late: atApply}
+	return outcome
 }
 
 func anyUnknown(value any, test func(eval.Unknown) bool) bool {

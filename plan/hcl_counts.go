@@ -127,7 +127,7 @@ func alike(before, after *eval.Instance, exists bool) bool {
 		return false
 	case exists:
 		return reflect.DeepEqual(before.Arguments, after.Arguments)
-	case !schema.Describes(before.Address.Type) || before.Address.Type == "terraform_data" || before.Address.Type == "null_resource":
+	case !schema.Describes(before.Address.Type):
 		return true
 	}
 	for _, arguments := range []map[string]any{before.Arguments, after.Arguments} {

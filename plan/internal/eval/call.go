@@ -1,11 +1,14 @@
 package eval
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tffit/tffit/plan/internal/funcs"
 )
 
 func (r *run) evalCall(expr *hclsyntax.FunctionCallExpr, s scope) (cty.Value, *problem) {
@@ -37,10 +40,15 @@ func (r *run) evalCall(expr *hclsyntax.FunctionCallExpr, s scope) (cty.Value, *p
 		r.weigh(arg, expr.Args[i])
 		call.Args[i] = literal(arg, expr.Args[i])
 	}
-	if _, known := r.source.Functions[name]; !known {
+	if _, known := r.functions[name]; !known {
 		return traced(cty.DynamicVal, args).Mark(Doubt{}), nil
 	}
-	result, diagnostics := call.Value(&hcl.EvalContext{Functions: r.source.Functions})
+	result, diagnostics := call.Value(&hcl.EvalContext{Functions: r.functions})
+	for _, diagnostic := range diagnostics {
+		if cause, is := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](diagnostic); is && errors.Is(cause.FunctionCallError(), funcs.ErrTooLarge) {
+			refuse(expr.Range(), "%s: %v", name, cause.FunctionCallError())
+		}
+	}
 	if failed := firstProblem(diagnostics); failed != nil {
 		return failedCall(name, args, failed)
 	}
@@ -87,8 +95,8 @@ func (r *run) mayYetFail(value cty.Value, expr hclsyntax.Expression) bool {
 	return !value.IsWhollyKnown()
 }
 
-// direct carries out the calls that deal in marks, and those that only pick from a
-// collection. The library would go through all of it, and mix up its links.
+// direct carries out the calls that deal in marks or in a resource's attributes, and
+// those that only pick from a collection, which must not cost its whole size.
 func (r *run) direct(name string, args []cty.Value, expr *hclsyntax.FunctionCallExpr) (cty.Value, bool) {
 	first := bare(args[0])
 	kind, usable := first.Type(), first.IsKnown() && !first.IsNull()
@@ -104,20 +112,9 @@ func (r *run) direct(name string, args []cty.Value, expr *hclsyntax.FunctionCall
 		return cty.BoolVal(args[0].HasMark(sensitive)), true
 	case isOpen(first) && (name == "keys" || name == "values" || name == "length"):
 		return blurred(args[0]), true
-	case name == "coalescelist":
-		for _, arg := range args {
-			if !countable(arg) || arg.IsNull() || !isSequence(arg.Type()) {
-				break
-			}
-			if bare(arg).LengthInt() > 0 {
-				return arg, true
-			}
-		}
 	case !usable:
 	case name == "length" && len(args) == 1 && first.CanIterateElements() && countable(first):
 		return cty.NumberIntVal(int64(first.LengthInt())).WithMarks(flagsOf(args[0])), true
-	case name == "one" && len(args) == 1 && isSequence(kind) && first.LengthInt() == 1:
-		return first.AsValueSlice()[0].WithSameMarks(args[0]), true
 	case name == "element" && len(args) == 2 && (kind.IsTupleType() || kind.IsListType()):
 		if index, whole := wholeNumber(args[1]); whole && index >= 0 && first.LengthInt() > 0 {
 			return args[0].Index(cty.NumberIntVal(index % int64(first.LengthInt()))).WithMarks(flagsOf(args[1])), true

@@ -13,6 +13,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty/function"
+
+	"github.com/tffit/tffit/plan/internal/funcs"
 )
 
 // A Source says where a configuration is, and how to read it.
@@ -23,7 +25,6 @@ type Source struct {
 	Modules map[string]string
 	// Terraform means that .tofu files are not read.
 	Terraform bool
-	Functions map[string]function.Function
 	// IsBlock tells nested blocks from objects, which the JSON syntax does not.
 	IsBlock func(resourceType, name string) bool
 }
@@ -40,9 +41,10 @@ type Config struct {
 	// DataDir is the folder that init fills.
 	DataDir, Workspace string
 
-	source  Source
-	root    *module
-	modules []*module
+	source    Source
+	functions map[string]function.Function
+	root      *module
+	modules   []*module
 	// sources holds the text of each file, by the name that messages give it.
 	sources map[string][]byte
 }
@@ -68,7 +70,7 @@ type loader struct {
 
 // Load reads a configuration and checks its references.
 func Load(source Source) (config *Config, err error) {
-	c := &Config{source: source, Blocks: map[string]*Block{}, sources: map[string][]byte{}}
+	c := &Config{source: source, functions: funcs.Table(source.Dir), Blocks: map[string]*Block{}, sources: map[string][]byte{}}
 	defer c.catch(&err)
 	c.DataDir = c.Path(cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform"))
 	selected, _ := os.ReadFile(filepath.Join(c.DataDir, "environment"))

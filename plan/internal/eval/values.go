@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tffit/tffit/plan/internal/funcs"
 )
 
 // A Doubt marks a value that a real plan may know, and tffit does not. Reason is
@@ -17,12 +19,12 @@ type Doubt struct{ Reason, Cure string }
 // A link marks an unknown value with the instance that it comes from.
 type link struct{ *Instance }
 
-type flag int
+type flag string
 
 const (
-	sensitive flag = iota
+	sensitive = funcs.Sensitive
 	// late marks what a data source gave that a real plan reads only at apply.
-	late
+	late flag = "late"
 )
 
 // rest is an attribute that stands for all those that only the provider knows of.

@@ -40,7 +40,7 @@ func Compare(kind string, before, arguments map[string]any, late []string) Diff 
 		if diff = diff.or(found); found.Effect == None {
 			continue
 		}
-		if diff.After[name] = arguments[name]; arguments[name] == nil {
+		if diff.After[name] = filledIn(arguments[name], before[name]); arguments[name] == nil {
 			diff.After[name] = d.defaults[name]
 		}
 		if attribute := d.recomputes[name]; attribute != "" {
@@ -48,6 +48,27 @@ func Compare(kind string, before, arguments map[string]any, late []string) Diff 
 		}
 	}
 	return diff
+}
+
+// filledIn gives nested blocks the attributes that they had and do not set.
+func filledIn(written, stored any) any {
+	blocks, _ := written.([]any)
+	old, _ := stored.([]any)
+	if len(blocks) == 0 || len(blocks) != len(old) {
+		return written
+	}
+	blocks = slices.Clone(blocks)
+	for i := range blocks {
+		block, isBlock := blocks[i].(map[string]any)
+		if had, is := old[i].(map[string]any); is && isBlock {
+			had = maps.Clone(had)
+			for name, value := range block {
+				had[name] = filledIn(value, had[name])
+			}
+			blocks[i] = had
+		}
+	}
+	return blocks
 }
 
 // Computed stands in Diff.After for an attribute that the apply works out anew.

@@ -24,15 +24,15 @@ var openStack = map[string]resource{
 	"openstack_blockstorage_volume_v3": volume,
 	"openstack_blockstorage_volume_v2": volume,
 	"openstack_compute_volume_attach_v2": {
-		inPlace:  words("vendor_options"),
-		replaces: words("region instance_id volume_id device multiattach tag"),
-		defaults: map[string]any{"multiattach": nil, "tag": nil},
+		inPlace:  words("vendor_options.ignore_volume_confirmation"),
+		replaces: words("region instance_id volume_id multiattach tag vendor_options"),
+		defaults: map[string]any{"multiattach": nil, "tag": nil, "vendor_options": nil},
 	},
 	"openstack_blockstorage_volume_attach_v3": {
 		replaces: words("region volume_id device host_name attach_mode initiator ip_address multipath os_type platform wwpn wwnn"),
 	},
 	"openstack_compute_interface_attach_v2": {replaces: words("region instance_id port_id network_id fixed_ip")},
-	"openstack_compute_servergroup_v2":      {replaces: words("region name policies rules value_specs")},
+	"openstack_compute_servergroup_v2":      {replaces: words("region name policies rules value_specs"), defaults: map[string]any{"policies": nil}},
 	"openstack_compute_keypair_v2": {
 		replaces: words("region name public_key user_id value_specs"),
 		same:     map[string]func(written, stored string) bool{"public_key": sameTrimmed},
@@ -40,6 +40,7 @@ var openStack = map[string]resource{
 	"openstack_compute_flavor_v2": {
 		inPlace:  words("description extra_specs"),
 		replaces: words("region name ram vcpus disk flavor_id swap rx_tx_factor is_public ephemeral"),
+		defaults: map[string]any{"swap": nil, "ephemeral": nil, "is_public": nil},
 	},
 	"openstack_compute_flavor_access_v2": {replaces: words("region flavor_id tenant_id")},
 	"openstack_compute_aggregate_v2":     {inPlace: words("name zone metadata hosts"), replaces: words("region")},
@@ -68,9 +69,9 @@ var openStack = map[string]resource{
 			value_specs`),
 	},
 	"openstack_networking_port_v2": {
-		inPlace: words(`name description admin_state_up security_group_ids no_security_groups fixed_ip no_fixed_ip device_id
-			device_owner allowed_address_pairs extra_dhcp_option port_security_enabled binding dns_name qos_policy_id tags`),
-		replaces: words("region tenant_id network_id mac_address value_specs"),
+		inPlace: words(`name description admin_state_up security_group_ids no_security_groups fixed_ip no_fixed_ip
+			allowed_address_pairs extra_dhcp_option port_security_enabled binding dns_name qos_policy_id tags`),
+		replaces: words("region tenant_id network_id mac_address device_id device_owner value_specs"),
 		ordered:  words("fixed_ip"),
 	},
 	"openstack_networking_router_v2": {
@@ -92,7 +93,8 @@ var openStack = map[string]resource{
 	"openstack_networking_secgroup_rule_v2": {
 		replaces: words(`region tenant_id description direction ethertype protocol port_range_min port_range_max remote_ip_prefix
 			remote_group_id remote_address_group_id security_group_id`),
-		same: map[string]func(written, stored string) bool{"remote_ip_prefix": strings.EqualFold},
+		defaults: map[string]any{"description": nil, "protocol": nil, "port_range_min": nil, "port_range_max": nil},
+		same:     map[string]func(written, stored string) bool{"remote_ip_prefix": strings.EqualFold},
 	},
 	"openstack_networking_rbac_policy_v2": {inPlace: words("target_tenant"), replaces: words("region action object_id object_type")},
 	"openstack_networking_trunk_v2": {

@@ -48,7 +48,8 @@ var builtIn = map[string]resource{
 		defaults:   map[string]any{"input": nil, "triggers_replace": nil},
 		recomputes: map[string]string{"input": "output"}, wrapped: words("input output triggers_replace"),
 	},
-	"null_resource": {replaces: words("triggers"), defaults: map[string]any{"triggers": nil}},
+	"kubernetes_manifest": {wrapped: words("manifest object")},
+	"null_resource":       {replaces: words("triggers"), defaults: map[string]any{"triggers": nil}},
 }
 
 func lookUp(kind string) (resource, bool) {
@@ -60,10 +61,11 @@ func lookUp(kind string) (resource, bool) {
 	return resource{}, false
 }
 
-// Describes reports whether the type is one of those in the tables.
+// Describes reports whether the type is one of a cloud's in the tables.
 func Describes(kind string) bool {
-	_, is := lookUp(kind)
-	return is
+	_, listed := lookUp(kind)
+	_, other := builtIn[kind]
+	return listed && !other
 }
 
 // Descriptive reports whether an argument has no bearing on what a resource takes.

@@ -1,0 +1,2 @@
+locals { overridden = "override" }
+resource "terraform_data" "overridden" { count = 2 }
