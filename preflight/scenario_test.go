@@ -55,7 +55,7 @@ func readFile(t testing.TB, path ...string) []byte {
 
 func (s scenario) plan(t testing.TB) *plan.Plan {
 	t.Helper()
-	p, err := plan.Load(filepath.Join(s.dir, "replay", "plan.json"), plan.Options{})
+	p, err := plan.Load(filepath.Join(s.dir, "replay", "plan.json"), plan.Options{ConfigDir: s.dir})
 	if err != nil {
 		t.Fatal(err)
 	}
