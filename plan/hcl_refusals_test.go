@@ -82,7 +82,7 @@ func TestLimitsOfHCL(t *testing.T) {
 		"doubled string": {[]string{chainOf(64, `"xx"`, `"${X}${X}"`)}, "limit"},
 		"doubled list":   {[]string{chainOf(64, `1`, `[X, X]`)}, "limit"},
 		"squared number": {[]string{chainOf(64, `10`, `X * X`)}, "limit"},
-		"long chain":     {[]string{chainOf(30000, `1`, `X`)}, "limit"},
+		"long chain":     {[]string{chainOf(6000, `1`, `X`)}, "limit"},
 		"exponent":       {argument(`"x${1e99999999}"`), "limit"},
 		"quoted number":  {[]string{"variable \"v\" {\ntype = number\ndefault = \"1e99999999\"\n}"}, "limit"},
 		"brackets":       {argument(strings.Repeat("(", 100000)), "nested"},

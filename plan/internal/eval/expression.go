@@ -64,7 +64,7 @@ func (r *run) value(expr hclsyntax.Expression, s scope, of *node) cty.Value {
 // they are reached, and counts the work.
 func (r *run) eval(expr hclsyntax.Expression, s scope) (cty.Value, *problem) {
 	r.spend(1, expr)
-	if r.depth++; r.depth > 4*maxChain {
+	if r.depth++; r.depth > maxChain {
 		refuse(expr.Range(), "a chain of more than %d references leads here, which is tffit's limit", maxChain)
 	}
 	defer func() { r.depth-- }()

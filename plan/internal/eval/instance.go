@@ -64,6 +64,7 @@ func (r *run) settle(i *Instance) {
 		return
 	}
 	defer r.aside()()
+	r.started++
 	b := i.Block
 	for _, condition := range blocksOf(blockOf(b.body, "lifecycle"), "precondition") {
 		r.require(condition, i.scope, b.Name)

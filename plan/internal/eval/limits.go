@@ -8,31 +8,47 @@ import (
 
 // The limits are those of docs/hcl.md.
 const (
-	maxFileBytes   = 4 << 20
-	maxSourceBytes = 16 << 20
-	maxTokens      = 1_000_000
-	maxNesting     = 500
-	maxModuleDepth = 32
-	maxModuleCalls = 2_000
-	maxInstances   = 100_000
-	maxChain       = 5_000
-	maxElements    = 500_000
-	maxExponent    = 1024
+	maxFileBytes    = 4 << 20
+	maxSourceBytes  = 16 << 20
+	maxFileTokens   = 600_000
+	maxSourceTokens = 1_500_000
+	maxNesting      = 500
+	maxModuleDepth  = 32
+	maxModuleCalls  = 2_000
+	maxInstances    = 100_000
+	maxChain        = 5_000
+	maxElements     = 500_000
+	maxExponent     = 1024
 
 	// Work is counted in steps and not by the clock, so that every machine
 	// agrees. A step is an expression, or some elements or bytes of a value.
 	baseSteps        = 1_000_000
+	stepsPerListed   = 10
 	stepsPerInstance = 2_000
 	maxSteps         = 30_000_000
 	bytesPerStep     = 64
 	elementsPerStep  = 2
 )
 
+// countTokens counts words and signs, also inside strings. The lexer's own count
+// would come too late, as it keeps some hundred bytes for each.
+func countTokens(data []byte, name string) (tokens int) {
+	inWord := false
+	for _, b := range data {
+		word := b == '_' || b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z' || b >= 0x80
+		if b != ' ' && b != '\t' && (!word || !inWord) {
+			tokens++
+		}
+		inWord = word
+	}
+	if tokens > maxFileTokens {
+		refuse(hcl.Range{Filename: name}, "the file has more than %d words and signs, which is tffit's limit; split it", maxFileTokens)
+	}
+	return tokens
+}
+
 // checkNesting keeps the parser, which recurses, from running out of stack.
 func checkNesting(tokens hclsyntax.Tokens) {
-	if len(tokens) > maxTokens {
-		refuse(tokens[maxTokens].Range, "the file has more than %d tokens, which is tffit's limit", maxTokens)
-	}
 	// Operators nest too, until the item that holds them ends.
 	var opened []int
 	depth, floor := 0, 0
@@ -64,7 +80,7 @@ func checkNesting(tokens hclsyntax.Tokens) {
 }
 
 func (r *run) spend(steps int, where hclsyntax.Node) {
-	if r.steps += steps; r.steps > min(baseSteps+stepsPerInstance*r.expanded, maxSteps) {
+	if r.steps += steps; r.steps > min(baseSteps+stepsPerListed*r.expanded+stepsPerInstance*r.started, maxSteps) {
 		refuse(where.Range(), "evaluating this takes more work than tffit's limit allows; check its plan instead")
 	}
 }

@@ -64,8 +64,8 @@ type loader struct {
 	installed map[string]string
 	parsed    map[string]hclsyntax.Blocks
 	ignores   map[*hclsyntax.Block][]Ignore
-	bytes     int
-	declared  int
+
+	bytes, tokens, declared int
 }
 
 // Load reads a configuration and checks its references.
@@ -218,8 +218,9 @@ func (l *loader) configFiles(entries []fs.DirEntry) []string {
 
 func (l *loader) parseFile(name string, open func() (fs.File, error)) *hclsyntax.Body {
 	data := readSource(name, open)
-	if l.bytes += len(data); l.bytes > maxSourceBytes {
-		refuse(hcl.Range{Filename: name}, "the configuration is larger than %d MiB, which is tffit's limit", maxSourceBytes>>20)
+	l.bytes, l.tokens = l.bytes+len(data), l.tokens+countTokens(data, name)
+	if l.bytes > maxSourceBytes || l.tokens > maxSourceTokens {
+		refuse(hcl.Range{Filename: name}, "the configuration has more than %d MiB or %d words and signs, which is tffit's limit", maxSourceBytes>>20, maxSourceTokens)
 	}
 	l.sources[name] = data
 	if strings.HasSuffix(name, ".json") {

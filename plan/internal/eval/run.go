@@ -49,7 +49,9 @@ type run struct {
 	// defaults holds the providers that have no block, by type.
 	defaults map[string]*Provider
 
-	steps, expanded, depth int
+	steps, depth int
+	// expanded counts the instances that were listed, and started those that were worked on.
+	expanded, started int
 	// outermost is the least depth among the bindings that were read.
 	outermost int
 }
@@ -94,6 +96,7 @@ func (c *Config) Evaluate(request Request) (result *Result, err error) {
 }
 
 func (r *run) list(in *moduleInstance) {
+	r.started++
 	for _, v := range sortedValues(in.variables) {
 		validations := blocksOf(v.body, "validation")
 		if in.call == nil {

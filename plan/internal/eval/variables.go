@@ -125,6 +125,7 @@ func (c *Config) nearest(name string) string {
 func (values Values) readFile(name string) {
 	label := shown(name)
 	data := readSource(label, func() (fs.File, error) { return os.Open(name) })
+	countTokens(data, label)
 	if filepath.Ext(name) == ".json" || strings.HasPrefix(strings.TrimSpace(string(data)), "{") {
 		jsonProperties(parseJSON(data, label), func(name string, _, value hcl.Expression) {
 			values[name] = constant(jsonExpression(value, false))
