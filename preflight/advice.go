@@ -42,6 +42,7 @@ func advise(check *model.Check, options Options) (suggestions []report.Suggestio
 	// remedy takes an edit or an operator.
 	batch, whyNot := a.batch()
 	if batch != nil {
+		a.locate(batch, a.problems[0].About[0].Plan)
 		suggestions = append(suggestions, *batch)
 	} else if whyNot != "" {
 		advice = append(advice, "Batching will not help: "+whyNot+".")
@@ -55,6 +56,13 @@ func advise(check *model.Check, options Options) (suggestions []report.Suggestio
 		advice = append(advice, "The suggestions hold for what was checked; what was not may still stand in their way.")
 	}
 	return append([]report.Suggestion{}, suggestions...), advice
+}
+
+// locate says which input a suggestion is for, where that is not plain.
+func (a *adviser) locate(suggestion *report.Suggestion, p *plan.Plan) {
+	if len(a.check.Plans) > 1 {
+		suggestion.Input, suggestion.Summary = p.Name, suggestion.Summary+" in "+p.Name
+	}
 }
 
 // disarm leaves nothing to paste in a suggestion that destroys something.

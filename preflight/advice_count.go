@@ -177,6 +177,7 @@ func (a *adviser) suggestCount(r reduction) report.Suggestion {
 		suggestion.Summary += ", and " + strings.ToLower(r.batch.Summary[:1]) + r.batch.Summary[1:]
 		suggestion.Steps = r.batch.Steps
 	}
+	a.locate(&suggestion, r.example.Plan)
 	return suggestion
 }
 

@@ -24,6 +24,7 @@ func (a *adviser) remedies() (suggestions []report.Suggestion) {
 			}
 			if at := slices.IndexFunc(finding.About, func(i *model.Instance) bool { return i.Address.Resource().String() == suggestion.Resource }); at >= 0 {
 				suggestion.Source = sourceOf(finding.About[at])
+				a.locate(&suggestion, finding.About[at].Plan)
 			}
 			suggestions = append(suggestions, suggestion)
 		}

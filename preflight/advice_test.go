@@ -250,3 +250,15 @@ func TestInputOrderChangesNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestASuggestionNamesItsInput(t *testing.T) {
+	result := check(t, &cloud.Snapshot{OpenStack: []*cloud.OpenStack{testCloud()}},
+		&plan.Plan{Name: "east", Changes: nodes(3)}, &plan.Plan{Name: "west", Changes: nodes(2)})
+	var inputs []string
+	for _, suggestion := range result.Suggestions {
+		inputs = append(inputs, suggestion.Input)
+	}
+	if !slices.Equal(inputs, []string{"east", "west"}) {
+		t.Errorf("got %+v", result.Suggestions)
+	}
+}

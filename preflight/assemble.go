@@ -159,7 +159,11 @@ func conclude(result *report.Report, plans []*plan.Plan) {
 	case len(counting) == 1:
 		result.Summary = counting[0].Summary
 	case result.Verdict == report.Incomplete:
-		result.Summary = "nothing found, but not everything could be checked"
+		result.Summary = "nothing found" + inWhatWasChecked(result) + ", but not everything could be checked"
+	case slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Accepted && f.Severity != report.SeverityNote }):
+		result.Summary = "nothing found but what was accepted"
+	case len(result.Unchecked) > 0:
+		result.Summary = "nothing found in what could be checked"
 	case len(result.Demand) == 0:
 		result.Summary = "the plan takes nothing that tffit judges"
 	default:
@@ -168,6 +172,15 @@ func conclude(result *report.Report, plans []*plan.Plan) {
 	if slices.ContainsFunc(plans, func(p *plan.Plan) bool { return p.StateUnknown }) {
 		result.Summary += "; without a state, everything is taken as new"
 	}
+}
+
+// inWhatWasChecked names what a tenant can see, if all of that was checked.
+func inWhatWasChecked(result *report.Report) string {
+	needsOperator := []string{model.NoValidHost, model.NoValidBackend, model.AddressExhausted}
+	if slices.ContainsFunc(result.Unchecked, func(gap report.Unchecked) bool { return !slices.Contains(needsOperator, gap.Rule) }) {
+		return ""
+	}
+	return " in quotas, volumes or names"
 }
 
 // redact keeps the plans' sensitive values out of every sentence.

@@ -149,6 +149,8 @@ func TestHostRules(t *testing.T) {
 		{"down hosts are hidden", nodes(1), func(o *cloud.OpenStack) { o.Hosts.Data.NovaHidden = "403" }, report.Incomplete, "down"},
 		{"two flavors of one name", nodes(1), func(o *cloud.OpenStack) { o.Flavors.Data = append(o.Flavors.Data, o.Flavors.Data[0]) }, report.Fail, "2 flavors"},
 		{"OS_FLAVOR_ID beats the name", nodes(1), func(o *cloud.OpenStack) { o.Environment = map[string]string{"OS_FLAVOR_ID": "9"} }, report.Fail, "not-found"},
+		{"unread flavors leave the quota unchecked", nodes(1), func(o *cloud.OpenStack) { o.Flavors.Status = cloud.Denied }, report.Incomplete, "quota-exceeded"},
+		{"a member is told what was checked", nodes(1), func(o *cloud.OpenStack) { o.Hosts.Status = cloud.Denied }, report.Incomplete, "in quotas, volumes"},
 		{"Magnum", creates("containerinfra_cluster_v1.k", 1, `{}`), nil, report.Incomplete, "Magnum"},
 		{"DNS is passed over", creates("dns_zone_v2.z", 1, `{}`), nil, report.Pass, ""},
 		{"another region", creates("networking_network_v2.n", 1, `{"region": "two"}`), nil, report.Incomplete, "in two"},

@@ -126,7 +126,7 @@ func (g *gate) readCloud(ctx context.Context, plans []*plan.Plan) (*cloud.Snapsh
 // conclude writes the report everywhere, and returns the verdict's exit status.
 func (g *gate) conclude(result *report.Report, screen *terminal) error {
 	look := reportLook(screen)
-	if g.snapshotPath != "" {
+	if g.snapshotPath != "" || g.clouds.capacity != "" {
 		look.AgeAt = time.Now()
 	}
 	if err := g.outputs.write(result, look, screen); err != nil {

@@ -59,7 +59,7 @@ func (c *snapshotCommand) run(command *cobra.Command, paths []string) error {
 		if len(paths) == 0 {
 			return c.readWithoutPlan(ctx)
 		}
-		plans, err := loadPlans(ctx, paths, &c.terraform)
+		plans, err := loadPlans(ctx, withUnitPlans(paths), &c.terraform)
 		if err != nil {
 			return nil, err
 		}

@@ -8,8 +8,10 @@ type Suggestion struct {
 	// Summary starts with a verb: "Use 7 of worker instead of 10".
 	Summary string `json:"summary"`
 	// Detail holds further sentences, such as what needs care.
-	Detail   []string `json:"detail,omitempty"`
-	Resource string   `json:"resource,omitempty"`
+	Detail []string `json:"detail,omitempty"`
+	// Input is the input to change, if several were checked.
+	Input    string `json:"input,omitempty"`
+	Resource string `json:"resource,omitempty"`
 	// Count is the number of instances of Resource that fit.
 	Count *int `json:"count,omitempty"`
 	// Vars are the root variables to set.

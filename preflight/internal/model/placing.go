@@ -141,6 +141,9 @@ func (p *Placing) withUnit(amount int64, class string) string {
 	if p.Units[class] == "" {
 		return ""
 	}
+	if p.Units[class] == "MiB" && amount > 10<<10 {
+		amount -= amount % 1024 // A total reads better in whole GiB.
+	}
 	return Amount(amount, p.Units[class])
 }
 

@@ -19,6 +19,11 @@ const RetakeCure = "take the snapshot again for this plan: tffit snapshot PLAN -
 // Readable reports whether a section was read, and records the gap if not. What
 // completes "... could not be read", and permission is the one that reads it.
 func (c *Check) Readable(section Section, rule, what, permission string, about ...*Instance) bool {
+	return c.ReadableOr(section, rule, what, "grant the permission "+permission, about...)
+}
+
+// ReadableOr is Readable with the cure for a denial spelt out.
+func (c *Check) ReadableOr(section Section, rule, what, deniedCure string, about ...*Instance) bool {
 	if section.OK() {
 		return true
 	}
@@ -27,7 +32,7 @@ func (c *Check) Readable(section Section, rule, what, permission string, about .
 	case cloud.NotAsked:
 		cure = RetakeCure
 	case cloud.Denied:
-		cure = "grant the permission " + permission
+		cure = deniedCure
 	case cloud.Absent:
 		cure = "check that the region and the endpoint are right, or accept it with --allow-unchecked " + rule
 	}

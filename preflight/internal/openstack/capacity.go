@@ -106,7 +106,7 @@ func (t *target) conclude(summary string) report.Survey {
 	}
 	for _, gap := range t.check.Gaps {
 		switch {
-		case gap.Cure == retakeCure:
+		case gap.Cure == model.RetakeCure:
 			gap.Cure = "ask the cloud itself, or take the snapshot with --with-project"
 		case gap.Cure == operatorCure:
 			gap.Cure = "give --capacity FILE from an operator, or --os-admin-cloud NAME"

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/plan"
+	"github.com/tffit/tffit/preflight/internal/model"
 )
 
 // attributes are those of a data source, in the types of encoding/json. They
@@ -26,7 +27,7 @@ type dataSource struct {
 // A search is what a data source would be shown, and how it would choose.
 type search struct {
 	// from is the section that the objects come from.
-	from    section
+	from    model.Section
 	objects []attributes
 	// partial means that the provider may be shown more than these.
 	partial bool

@@ -39,7 +39,7 @@ func checkDataSources(c *model.Check) {
 		case result.doubt != "":
 			cure := "check a plan instead, or name the " + source.noun + " by its id"
 			if s.from.State() == cloud.NotAsked {
-				cure = retakeCure
+				cure = model.RetakeCure
 			}
 			explainGaps(c, read, result.doubt, cure)
 		case !mayChangeFirst(c.Apply, read, source):

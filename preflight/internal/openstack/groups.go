@@ -40,7 +40,7 @@ func (t *target) findGroup(s *server) *group {
 			"give the HCL with --config-dir, or create the group first with -target", s.Instance)
 		return nil
 	}
-	if !t.readable(t.ServerGroups, model.NoValidHost, "the server groups", s.Instance) {
+	if !t.readable(t.ServerGroups, model.NotFound, "the server groups", s.Instance) {
 		return nil
 	}
 	found := t.existingGroup(func(g cloud.ServerGroup) bool { return g.ID == wanted.Text() })

@@ -113,9 +113,11 @@ func (t *target) findFlavor(instance *model.Instance) *cloud.Flavor {
 	}
 	if maker != nil || wanted.text() == "" {
 		t.check.Unknown(model.NoValidHost, instance, wanted.argument)
+		// Accepting that hosts go unchecked must not waive the quota too.
+		t.check.Unknown(model.QuotaExceeded, instance, wanted.argument)
 		return nil
 	}
-	if !t.readable(t.Flavors, model.NoValidHost, "the flavors", instance) {
+	if !t.readable(t.Flavors, model.QuotaExceeded, "the flavors", instance) {
 		return nil
 	}
 	matches := t.listedFlavors(wanted)
@@ -125,7 +127,7 @@ func (t *target) findFlavor(instance *model.Instance) *cloud.Flavor {
 	case len(matches) > 1:
 		t.ambiguous(instance, "flavor", wanted.text(), len(matches))
 	case len(t.planned.byType[flavorAccessType]) > 0 || t.Admin && wanted.byID:
-		t.check.Unchecked(model.NoValidHost, fmt.Sprintf("flavor %q is not open to the project yet, so its size is not known", wanted.text()),
+		t.check.Unchecked(model.QuotaExceeded, fmt.Sprintf("flavor %q is not open to the project yet, so its size is not known", wanted.text()),
 			"grant the access first, then check again", instance)
 	default:
 		t.missing(instance, "flavor", flavorType, wanted.text(), "Unable to find flavor with name "+wanted.text(),

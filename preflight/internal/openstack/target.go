@@ -59,7 +59,7 @@ func targets(c *model.Check) []*target {
 			c.Unknown(model.QuotaExceeded, instance, "region")
 			continue
 		case t == nil:
-			c.Unchecked(model.QuotaExceeded, "the snapshot does not hold the OpenStack target of "+describe(selector), retakeCure, instance)
+			c.Unchecked(model.QuotaExceeded, "the snapshot does not hold the OpenStack target of "+describe(selector), model.RetakeCure, instance)
 		case owner.Pending() || owner.Text() != "" && owner.Text() != t.ProjectID:
 			c.Unchecked(model.QuotaExceeded, fmt.Sprintf("%s is charged to another project", instance.Address.Resource()),
 				"manage it through a provider block that logs in to that project", instance)
@@ -152,37 +152,14 @@ func describe(selector cloud.OpenStackSelector) string {
 	return name
 }
 
-const (
-	retakeCure   = "take the snapshot again for this plan: tffit snapshot PLAN -o FILE"
-	operatorCure = "give --capacity FILE or --os-admin-cloud NAME, or --allow-unchecked RULE"
-)
-
-// A section is any cloud.Section.
-type section interface {
-	OK() bool
-	Why() string
-	State() cloud.Status
-}
+const operatorCure = "give --capacity FILE or --os-admin-cloud NAME, or --allow-unchecked RULE"
 
 // readable reports whether a section was read, and records the gap if not.
-func (t *target) readable(s section, rule, what string, about ...*model.Instance) bool {
-	return t.readableOr(s, "let the applying identity read them", rule, what, about)
+func (t *target) readable(s model.Section, rule, what string, about ...*model.Instance) bool {
+	return t.check.ReadableOr(s, rule, what, "let the applying identity read them", about...)
 }
 
 // operatorReadable is readable for what only operators may see by default.
-func (t *target) operatorReadable(s section, rule, what string, about ...*model.Instance) bool {
-	return t.readableOr(s, operatorCure, rule, what, about)
-}
-
-func (t *target) readableOr(s section, deniedCure, rule, what string, about []*model.Instance) bool {
-	if s.OK() {
-		return true
-	}
-	cure := map[cloud.Status]string{
-		cloud.NotAsked: retakeCure,
-		cloud.Denied:   deniedCure,
-		cloud.Absent:   "check that the region is right and that its catalog has the service",
-	}[s.State()]
-	t.check.Unchecked(rule, fmt.Sprintf("%s could not be read: %s", what, s.Why()), cmp.Or(cure, "mend that, and check again"), about...)
-	return false
+func (t *target) operatorReadable(s model.Section, rule, what string, about ...*model.Instance) bool {
+	return t.check.ReadableOr(s, rule, what, operatorCure, about...)
 }
