@@ -144,6 +144,19 @@ func TestNestedBlocks(t *testing.T) {
 	expect(t, "JSON", j.Get("network").First().Get("name").Text()+j.Get("metadata").Get("k").Text()+j.Get("block_device").First().Get("volume_size").Text(), "nv7")
 }
 
+func TestAnIDIsNeverEmpty(t *testing.T) {
+	p := loadFolder(t, folderOf(t, `
+		resource "x_y" "a" { count = 1 }
+		locals { id = element(concat(x_y.a[*].id, [""]), 0) }
+		resource "x_y" "b" {
+		  id_given = local.id != ""
+		  derived  = substr(local.id, 40, 1) != ""
+		  other    = x_y.a[0].address != ""
+		}`))
+	after := changeAt(t, p, "x_y.b").After
+	expect(t, "decided", []bool{after.Get("id_given").True(), after.Get("derived").Known(), after.Get("other").Known()}, []bool{true, false, false})
+}
+
 func TestProvidersAndInstalledModules(t *testing.T) {
 	p := loadFolder(t, folderOf(t, `
 		terraform {

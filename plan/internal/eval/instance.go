@@ -69,7 +69,7 @@ func (r *run) settle(i *Instance) {
 	for _, condition := range blocksOf(blockOf(b.body, "lifecycle"), "precondition") {
 		r.require(condition, i.scope, b.Name)
 	}
-	i.written = r.arguments(b.content, i.scope, &b.node, cty.DynamicVal.Mark(link{i}))
+	i.written = r.arguments(b.content, i.scope, &b.node, cty.DynamicVal.Mark(link{Instance: i}))
 	i.Deferred = slices.ContainsFunc(b.awaits, func(first *Block) bool { return r.changes(first, i.scope.in) })
 	for _, steps := range b.triggers {
 		i.Triggers = append(i.Triggers, r.triggers(steps, i)...)
@@ -153,8 +153,8 @@ func (r *run) object(i *Instance) cty.Value {
 		return i.object
 	}
 	r.settle(i)
-	pending, attributes := cty.DynamicVal.Mark(link{i}), map[string]cty.Value{}
-	id := cty.UnknownVal(cty.String).RefineNotNull().Mark(link{i})
+	pending, attributes := cty.DynamicVal.Mark(link{Instance: i}), map[string]cty.Value{}
+	id := cty.UnknownVal(cty.String).RefineNotNull().Mark(link{Instance: i, id: true})
 	if !i.outcome.Complete {
 		attributes[rest], attributes["id"] = pending, id
 		maps.Copy(attributes, i.written)

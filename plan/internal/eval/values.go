@@ -17,13 +17,17 @@ import (
 type Doubt struct{ Reason, Cure string }
 
 // A link marks an unknown value with the instance that it comes from.
-type link struct{ *Instance }
+type link struct {
+	*Instance
+	// id means that the value is the instance's id, and not just made from it.
+	id bool
+}
 
 type flag string
 
 const (
 	sensitive = funcs.Sensitive
-	// late marks what a data source gave that a real plan reads only at apply.
+	// late marks a known value that a real plan knows only at apply.
 	late flag = "late"
 )
 
@@ -57,6 +61,17 @@ func isOpen(value cty.Value) bool {
 // blurred returns an unknown that these values decide, without being one of them.
 func blurred(causes ...cty.Value) cty.Value {
 	return unknowable.WithSameMarks(causes...)
+}
+
+// isID reports whether an unknown is an id. That is never empty, which decides
+// the common test of whether a module was given one.
+func isID(value cty.Value) bool {
+	marks := value.Marks()
+	for mark := range marks {
+		from, _ := mark.(link)
+		return from.id && len(marks) == 1 && !value.IsKnown() && value.Type() == cty.String
+	}
+	return false
 }
 
 // keyName returns a known string or number as text.
@@ -145,6 +160,7 @@ func (f *flattener) unknown(marks cty.ValueMarks) Unknown {
 		return cmp.Or(strings.Compare(a.Module, b.Module), strings.Compare(a.Type, b.Type), strings.Compare(a.Name, b.Name),
 			len(a.Key)-len(b.Key), strings.Compare(a.Key, b.Key))
 	})
+	found.Links = slices.Compact(found.Links)
 	found.AtApply = len(found.Links) > 0 && !unread
 	return found
 }
