@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/tffit/tffit/plan"
 )
@@ -16,6 +17,11 @@ func loadPlans(ctx context.Context, paths []string, terraform *terraformFlags) (
 		return nil, errors.New("standard input can be read only once; give the other plans as files")
 	}
 	options := terraform.loadOptions()
+	inherited, err := inheritedVariables()
+	if err != nil {
+		return nil, err
+	}
+	options.Variables = slices.Concat(inherited, options.Variables)
 	var plans []*plan.Plan
 	for _, path := range paths {
 		loaded, err := plan.LoadContext(ctx, path, options)
@@ -36,4 +42,18 @@ func (f *terraformFlags) loadOptions() plan.Options {
 		options.Engine = cmp.Or(path, engine.Value.String())
 	}
 	return options
+}
+
+// inheritedVariables are those that the engine would put before the typed ones.
+func inheritedVariables() (variables []plan.Variable, err error) {
+	flags, err := argsFromEnvironment("plan")
+	for _, flag := range flags {
+		switch name, value, _ := strings.Cut(flag.value, "="); flag.name {
+		case "var":
+			variables = append(variables, plan.Variable{Name: name, Value: value})
+		case "var-file":
+			variables = append(variables, plan.Variable{File: flag.value})
+		}
+	}
+	return variables, err
 }
