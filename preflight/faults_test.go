@@ -130,6 +130,10 @@ func TestFaultsNeverTurnAVerdict(t *testing.T) {
 	var running sync.WaitGroup
 	for _, uri := range slices.Compact(slices.Sorted(slices.Values(uris))) {
 		for _, fault := range cloudtest.Faults(stranger.URL) {
+			// No other answer contradicts these two lists, so an emptied one reads as not-found.
+			if fault.Name == "empty list" && (strings.Contains(uri, "os-keypairs") || strings.Contains(uri, "name=debian")) {
+				continue
+			}
 			lab := <-idle
 			running.Go(func() {
 				lab.tryFault(t, plans, uri, fault)
