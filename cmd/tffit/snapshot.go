@@ -118,9 +118,10 @@ func (c *snapshotCommand) checkPublishable(o *cloud.OpenStack) error {
 		name, reason string
 		status       cloud.Status
 	}{{"flavors", o.Flavors.Why(), o.Flavors.Status}, {"pools", o.Pools.Why(), o.Pools.Status}, {"address use", o.Addresses.Why(), o.Addresses.Status}} {
-		if part.status == cloud.Failed {
+		switch part.status {
+		case cloud.Failed:
 			return fmt.Errorf("the %s could not be read: %s; try again", part.name, part.reason)
-		} else if part.status == cloud.Denied {
+		case cloud.Denied:
 			c.ui.remark("the file lacks the %s: %s", part.name, part.reason)
 		}
 	}

@@ -122,7 +122,7 @@ func (d differ) compare(path string, written, stored any) Diff {
 	}
 	switch written := written.(type) {
 	case eval.Unknown:
-		if !written.AtApply && !(Descriptive(path) && d.changed(path).Effect == InPlace) {
+		if !written.AtApply && (!Descriptive(path) || d.changed(path).Effect != InPlace) {
 			return Diff{Effect: Untold, Cause: path}
 		}
 	case []any:

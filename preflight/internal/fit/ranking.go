@@ -36,7 +36,7 @@ func (r *replayer) rank(shape int) {
 		return
 	}
 	for i, bin := range r.changed[ranking.seen:] {
-		if r.accepts(shape, bin) && !(r.Subset > 1 && changesAgain(r.changed[ranking.seen+i:])) {
+		if r.accepts(shape, bin) && (r.Subset <= 1 || !changesAgain(r.changed[ranking.seen+i:])) {
 			ranking.push(r.weigh(shape, bin))
 		}
 	}

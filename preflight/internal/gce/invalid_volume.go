@@ -63,7 +63,7 @@ func (e *estate) suits(a *attachment) bool {
 	case d.hyperdisk() && d.AccessMode == "READ_ONLY_MANY" && a.mode == readWrite:
 		e.check.Refuse(a.Instance, model.Refusal{
 			Rule: model.MultiAttachConflict, Summary: "a READ_ONLY_MANY disk is attached for writing",
-			Evidence: d.link.String() + " allows no writer.", Fix: `Set mode = "READ_ONLY" on the attachment.`,
+			Evidence: d.String() + " allows no writer.", Fix: `Set mode = "READ_ONLY" on the attachment.`,
 		})
 	default:
 		return e.takesType(a, d.Type)

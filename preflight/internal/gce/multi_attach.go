@@ -55,7 +55,7 @@ type sharing struct {
 }
 
 func (e *estate) sharing(d *disk, wanted []*attachment) sharing {
-	s := sharing{Holding: model.Holding{Label: d.link.String(), Type: d.Type, Volume: "disk", Machine: "instance", Error: inUseError}}
+	s := sharing{Holding: model.Holding{Label: d.String(), Type: d.Type, Volume: "disk", Machine: "instance", Error: inUseError}}
 	count := func(n int64, mode string) (writes bool) {
 		if s.holders += n; mode == readWrite {
 			s.writers += n
@@ -141,15 +141,15 @@ func (e *estate) checkWriters(d *disk, s sharing, wanted []*attachment) bool {
 	switch {
 	case !e.check.Holders(h):
 		if d.Type == "pd-ssd" && d.MultiWriter == nil {
-			e.check.Assume(d.link.String() + " was not made with multi_writer, which only the beta API shows")
+			e.check.Assume(d.String() + " was not made with multi_writer, which only the beta API shows")
 		}
 		return false
 	case s.pending != nil:
 		e.check.Unknown(model.MultiAttachConflict, s.pending.Instance, "mode")
 	case s.unread && s.Present[0].Leaves == nil:
 		holder := lookUp(e, wanted[0].Instance, d.Users[0].Instance, onInstances)
-		if e.check.Readable(holder, model.VolumeNotAvailable, "the mode in which "+d.link.String()+" is held", "compute.instances.get", wanted[0].Instance) {
-			e.check.Unchecked(model.VolumeNotAvailable, d.link.String()+" names a user that does not list it", "check again", wanted[0].Instance)
+		if e.check.Readable(holder, model.VolumeNotAvailable, "the mode in which "+d.String()+" is held", "compute.instances.get", wanted[0].Instance) {
+			e.check.Unchecked(model.VolumeNotAvailable, d.String()+" names a user that does not list it", "check again", wanted[0].Instance)
 		}
 	case s.unread:
 		h.Present[0].Alone, h.Unconfirmed = true, true

@@ -36,7 +36,7 @@ func (e *estate) ready(a *attachment, d *disk) bool {
 			continue
 		}
 		if a.StateInDoubt() {
-			e.check.Unchecked(model.VolumeNotAvailable, d.link.String()+" is in use, but maybe by this configuration's own attachment",
+			e.check.Unchecked(model.VolumeNotAvailable, d.String()+" is in use, but maybe by this configuration's own attachment",
 				model.StateCure, a.Instance)
 		} else {
 			e.check.Refuse(a.Instance, model.Refusal{

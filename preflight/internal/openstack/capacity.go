@@ -105,10 +105,10 @@ func (t *target) conclude(summary string) report.Survey {
 		Target: report.Target{Cloud: "openstack", Name: t.Name, Region: t.Region, Project: t.Project},
 	}
 	for _, gap := range t.check.Gaps {
-		switch {
-		case gap.Cure == model.RetakeCure:
+		switch gap.Cure {
+		case model.RetakeCure:
 			gap.Cure = "ask the cloud itself, or take the snapshot with --with-project"
-		case gap.Cure == operatorCure:
+		case operatorCure:
 			gap.Cure = "give --capacity FILE from an operator, or --os-admin-cloud NAME"
 		default:
 			gap.Cure, _, _ = strings.Cut(gap.Cure, ", or accept it with")
