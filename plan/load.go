@@ -67,10 +67,12 @@ func (in input) load(ctx context.Context) (*Plan, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", in.name, err)
 	}
-	loaded, err := in.loadFile(ctx, data)
-	if isHCLName(in.path) && errors.As(err, new(notAPlan)) {
+	// A plan is sometimes saved as plan.tf or plan.tf.json.
+	if isHCLName(in.path) && !bytes.HasPrefix(data, []byte(zipSignature)) && !bytes.Contains(data, []byte(`"planned_values":`)) {
 		return in.loadHCLFile()
-	} else if err != nil {
+	}
+	loaded, err := in.loadFile(ctx, data)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", in.name, err)
 	}
 	return loaded, nil
@@ -86,10 +88,13 @@ func (in input) loadFile(ctx context.Context, data []byte) (*Plan, error) {
 		return in.loadEncrypted(ctx, data)
 	}
 	if errors.As(err, new(notAPlan)) {
-		if manifests, isYAML, err := fromManifests(in.name, data); isYAML || err != nil {
-			return manifests, err
+		manifests, isYAML, yamlErr := fromManifests(in.name, data)
+		if isYAML && yamlErr == nil {
+			return manifests, nil
 		}
-		loaded, err = fromLog(data, err)
+		if loaded, err = fromLog(data, err); isYAML && err != nil {
+			return nil, yamlErr
+		}
 	}
 	if err != nil {
 		return nil, err

@@ -11,8 +11,11 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 )
 
-// mostTemplates bounds those that one call renders, and so any recursion.
-const mostTemplates = 1024
+// The most that one call may do. The first also bounds any recursion.
+const (
+	mostTemplates = 1024
+	mostRounds    = 100_000
+)
 
 // loopFunction is called on the collection of each loop. No template can spell its name.
 const loopFunction = "for loop"
@@ -26,6 +29,7 @@ type templates struct {
 type rendering struct {
 	*templates
 	rendered int
+	rounds   float64
 	work     size
 }
 
@@ -98,12 +102,38 @@ func templateError(diagnostics hcl.Diagnostics) error {
 // checkNesting keeps HCL's recursive parser from running out of stack, which no
 // program survives.
 func checkNesting(text string) error {
-	if len(text) < 64<<10 {
+	if len(text) <= mostDepth {
 		return nil
 	}
 	tokens, _ := hclsyntax.LexTemplate([]byte(text), "template", hcl.InitialPos)
-	return size{values: float64(len(tokens))}.check()
+	// Within one interpolation, any token may start another level.
+	var brackets, blocks, inExpression, sequences int
+	for i, token := range tokens {
+		switch token.Type {
+		case hclsyntax.TokenOParen, hclsyntax.TokenOBrack, hclsyntax.TokenOBrace:
+			brackets++
+		case hclsyntax.TokenCParen, hclsyntax.TokenCBrack, hclsyntax.TokenCBrace:
+			brackets = max(brackets-1, 0)
+		case hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
+			sequences++
+		case hclsyntax.TokenTemplateSeqEnd:
+			sequences--
+		case hclsyntax.TokenIdent:
+			if tokens[i-1].Type == hclsyntax.TokenTemplateControl {
+				blocks += blockKeywords[string(token.Bytes)]
+			}
+		}
+		if inExpression++; sequences <= 0 {
+			inExpression = 0
+		}
+		if brackets+blocks+sequences > mostDepth || inExpression > 20*mostDepth {
+			return errTooDeep
+		}
+	}
+	return nil
 }
+
+var blockKeywords = map[string]int{"if": 1, "for": 1, "endif": -1, "endfor": -1}
 
 // meter makes a loop pay for its rounds before it runs them.
 func meter(node hclsyntax.Node) hcl.Diagnostics {
@@ -121,7 +151,9 @@ func meter(node hclsyntax.Node) hcl.Diagnostics {
 func (r *rendering) loop(args []cty.Value) (cty.Value, error) {
 	collection, _ := args[0].Unmark()
 	bytes, _ := args[1].AsBigFloat().Float64()
-	r.work.values += count(collection)
+	if r.rounds += count(collection); r.rounds > mostRounds {
+		return cty.NilVal, fmt.Errorf("more than %d rounds of loops in a template is %w", mostRounds, ErrTooLarge)
+	}
 	r.work.bytes += count(collection) * bytes
 	return args[0], r.work.check()
 }
