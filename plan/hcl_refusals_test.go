@@ -33,7 +33,7 @@ func TestMistakesInHCL(t *testing.T) {
 		`locals { v = "${list("a")}" }`:                  {"Terraform 0.11"},
 		"locals { a = 1 }\nlocals { a = 2 }":             {"main.tf:2", "declared twice"},
 		`module "m" { source = "./none" }`:               {"module.m", "cannot be read"},
-		`resourse "x_y" "a" {}`:                          {`"resourse"`},
+		`resorce_block "x_y" "a" {}`:                     {`"resorce_block"`},
 		`provider "x" { password = "hunter2" + var.no }`: {"password = ..."},
 		"variable \"v\" {\ndefault = 2\nvalidation {\ncondition = var.v > 2\nerror_message = \"Too few.\"\n}\n}": {"var.v is not valid: Too few."},
 	} {

@@ -47,7 +47,7 @@ func TestAdviceOnScenarios(t *testing.T) {
 		"grow-attached-offline":     {"Set enable_online_resize = true"},
 		"quota-volume-type-short":   {"tofu apply -var volumes=1", "openstack quota set --gigabytes 50 --volume-type ssd ", "Delete what holds the quota and is idle (destroys 1)"},
 		"quota-error-servers-short": {"openstack quota set --instances "},
-		"half-applied-short":        {"Lower nodes from 4 to 2, and let the plan's own destroys finish first (destroys 2)"},
+		"half-applied-short":        {"Lower nodes from 4 to 2 (destroys 2)"},
 		"replace-create-first":      {"Lower nodes from 2 to 1, and let"},
 		"flavor-not-found":          nil,
 	} {

@@ -148,6 +148,8 @@ func (l *faultLab) tryFault(t *testing.T, plans []*plan.Plan, uri string, fault 
 	var struck atomic.Bool
 	spoil := l.Spoil(uri, fault, &struck)
 	l.fault.Store(&spoil)
+	// Hundreds of sources would otherwise use up the file descriptors.
+	defer l.CloseConnections()
 	ctx := t.Context()
 	if fault.Name == "hang" {
 		var cancel context.CancelFunc

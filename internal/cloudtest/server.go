@@ -59,6 +59,8 @@ type Interceptor func(http.ResponseWriter, *http.Request) bool
 type Server struct {
 	// URL has no trailing slash.
 	URL string
+	// CloseConnections drops those that clients keep open.
+	CloseConnections func()
 	// answer finds or records the reply. The body is that of a login.
 	answer func(request Request, body []byte) (Reply, bool)
 	t      testing.TB
@@ -92,7 +94,7 @@ func serve(t testing.TB, answer func(Request, []byte) (Reply, bool)) *Server {
 	s := &Server{t: t, answer: answer}
 	listener := httptest.NewServer(s)
 	t.Cleanup(listener.Close)
-	s.URL = listener.URL
+	s.URL, s.CloseConnections = listener.URL, listener.CloseClientConnections
 	return s
 }
 
