@@ -15,6 +15,9 @@ type Plan struct {
 	Notes []string
 	// StateUnknown means that some of what is listed as new may already exist.
 	StateUnknown bool
+	// Unrefreshed means that the state was not compared with the cloud, so some
+	// of what is listed as existing may be gone.
+	Unrefreshed bool
 	// Counts holds the root variables that set a count, with their values.
 	Counts map[string]int
 

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tffit/tffit/plan"
+	"github.com/tffit/tffit/preflight/report"
 )
 
 // hcl loads the scenario's folder, with the variables and state that its plan had.
@@ -44,4 +45,13 @@ func TestScenariosFromPlanAndHCL(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAStateWhoseServersAreGoneCannotPass(t *testing.T) {
+	s := readScenario(t, "scale-out-fits")
+	snapshot := s.snapshot(t, "admin")
+	snapshot.OpenStack[0].Servers.Data = snapshot.OpenStack[0].Servers.Data[1:]
+	if result := check(t, snapshot, s.hcl(t)); result.Verdict != report.Incomplete || result.Unchecked[0].Rule != "plan-incomplete" {
+		t.Errorf("got %s with %+v", result.Verdict, result.Unchecked)
+	}
 }

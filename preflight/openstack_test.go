@@ -11,7 +11,7 @@ import (
 	"github.com/tffit/tffit/preflight/report"
 )
 
-// These tests cover what the lab cannot show, on a cloud written by hand.
+// These tests cover what the lab cannot show, on a made-up cloud.
 
 func testHost(name string, cpus, gib int64) cloud.Host {
 	inventory := func(total int64) cloud.Inventory {

@@ -61,6 +61,7 @@ func consumes(resourceType string) bool {
 
 func check(c *model.Check) {
 	checkUnmodelled(c)
+	checkState(c)
 	var sites [][]*target
 	for _, t := range targets(c) {
 		t.readVolumes()

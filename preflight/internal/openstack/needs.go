@@ -15,6 +15,9 @@ func needs(apply *model.Apply, known *cloud.Snapshot, query *cloud.Query) {
 	}
 	var others []cloud.OpenStackSelector
 	for instance, selector := range selectors(apply) {
+		if takenOnTrust(instance) {
+			askToConfirm(queryFor(query, selector, instance.Block.Provider), instance)
+		}
 		if takes(instance) {
 			askFor(queryFor(query, selector, instance.Block.Provider), instance, known.FindOpenStack(selector))
 		} else if instance.Action.Destroys() && !slices.Contains(others, selector) {
