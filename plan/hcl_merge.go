@@ -97,6 +97,7 @@ func (m *merger) plan(known answers) (*Plan, error) {
 	for _, instance := range result.Instances {
 		blocks.of(instance)
 	}
+	completed := map[*Provider]bool{}
 	for i, original := range m.base.Changes {
 		change := *original
 		if instance := instances[change.Address]; instance != nil {
@@ -104,6 +105,10 @@ func (m *merger) plan(known answers) (*Plan, error) {
 			change.After.raw = overlay(change.After.raw, instance.Arguments)
 		} else if change.Block = blocks.first[change.Address.Block()]; change.Block == nil {
 			change.Block = blocks.standIn(change.Address.Block(), original.Block)
+		}
+		if provider := change.Block.Provider; !completed[provider] && provider != original.Block.Provider {
+			completed[provider] = true
+			provider.complete(original.Block.Provider)
 		}
 		if written := m.config.Blocks[change.Address.Block()]; written != nil && change.Action == Delete {
 			change.CreateFirst = change.CreateFirst || written.CreateFirst
@@ -120,6 +125,16 @@ func (m *merger) plan(known answers) (*Plan, error) {
 	}
 	p.secrets = secretsOf(result, m.read.secrets)
 	return &p, nil
+}
+
+// complete adds the arguments that only the plan has. A provider block is often
+// generated, and then missing from the source at hand.
+func (p *Provider) complete(planned *Provider) {
+	for _, name := range planned.Config.Keys() {
+		if value := planned.Config.Get(name); value.Known() && !value.Unset() && p.Config.Get(name).raw == nil {
+			p.Config = p.Config.With(name, value)
+		}
+	}
 }
 
 func (m *merger) hidesInstances(result *eval.Result) bool {

@@ -109,7 +109,8 @@ func gradeGCE(t *testing.T, dir, input string) {
 	if err := json.Unmarshal(readFile(t, dir, "truth.json"), &truth); err != nil {
 		t.Fatal(err)
 	}
-	p, err := plan.Load(input, plan.Options{})
+	// As the command does, this finds a main.tf that lacks the plan's provider block.
+	p, err := plan.Load(input, plan.Options{FindConfig: true})
 	if err != nil {
 		t.Fatal(err)
 	}
