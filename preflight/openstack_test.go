@@ -3,6 +3,8 @@ package preflight_test
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -189,5 +191,38 @@ func TestStorageAndNetworkRules(t *testing.T) {
 		{"a member counts its own subnet", port(254, ""), nil, report.Fail, "address-exhausted"},
 		{"a shared network needs an operator", port(1, ""), func(o *cloud.OpenStack) { o.Networks.Data[0].Shared = true }, report.Incomplete, ""},
 		{"another project's port", creates("networking_port_v2.p", 1, `{"network_id": "net", "tenant_id": "x"}`), nil, report.Incomplete, "another project"},
+	})
+}
+
+func TestUnseenVolumeFactsNeverPass(t *testing.T) {
+	replaced := creates("blockstorage_volume_v3.data", 1, `{"size": 10}`)
+	replaced[0].Action, replaced[0].Before = plan.Replace, attributes(`{"id": "v", "size": 10}`)
+	snapshots := func(section cloud.Section[[]cloud.VolumeSnapshot]) func(*cloud.OpenStack) {
+		return func(o *cloud.OpenStack) {
+			o.Volumes.Data = []cloud.Volume{{ID: "v", Status: "available", SizeGB: 10, Pool: "p"}}
+			o.VolumeSnapshots = section
+		}
+	}
+	dir := t.TempDir()
+	source := `
+resource "openstack_blockstorage_volume_v3" "data" { size = 10 }
+resource "openstack_compute_volume_attach_v2" "data" {
+  instance_id = "s"
+  volume_id   = openstack_blockstorage_volume_v3.data.id
+}`
+	if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	attached, err := plan.Load(dir, plan.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	runRuleCases(t, []ruleCase{
+		{"a replace without snapshots", replaced, snapshots(cloud.Known([]cloud.VolumeSnapshot{})), report.Pass, ""},
+		{"a replace with a snapshot", replaced, snapshots(cloud.Known([]cloud.VolumeSnapshot{{VolumeID: "v"}})), report.Fail, "has snapshots"},
+		{"a replace with snapshots denied", replaced, snapshots(cloud.Section[[]cloud.VolumeSnapshot]{Status: cloud.Denied}), report.Incomplete, "snapshots"},
+		{"a new volume", attached.Changes, nil, report.Pass, ""},
+		{"its type may be shared", attached.Changes, func(o *cloud.OpenStack) { o.VolumeTypes.Data[0].SpecsHidden = true }, report.Incomplete, "multiattach"},
+		{"its server is in ERROR", attached.Changes, func(o *cloud.OpenStack) { o.Servers.Data = []cloud.Server{{ID: "s", Status: "ERROR"}} }, report.Fail, "takes no volume"},
 	})
 }

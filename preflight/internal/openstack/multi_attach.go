@@ -42,7 +42,8 @@ func (t *target) checkAttachments() {
 			t.checkShared(v, wanted[v], present)
 		case known:
 			t.checkExclusive(v, wanted[v], present)
-		case len(wanted[v]) > 1:
+		case len(wanted[v]) > 1 || !wanted[v][0].multiattach:
+			// If it is shared, even one attachment fails without the argument.
 			t.check.Unchecked(model.MultiAttachConflict, "whether the volume's type allows multiattach could not be read",
 				operatorCure, wanted[v][0].instance)
 		}

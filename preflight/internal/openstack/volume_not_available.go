@@ -47,7 +47,7 @@ func (t *target) checkStatus(instance *model.Instance, label, status, action str
 func (t *target) usable(a *attachment) bool {
 	v := a.volume
 	if v.existing == nil {
-		return true
+		return t.serverAccepts(a)
 	}
 	if v.remover != nil {
 		refusal := model.Refusal{
@@ -109,6 +109,9 @@ func (t *target) checkVolumeChanges() {
 }
 
 func (t *target) checkRemovable(instance *model.Instance, v *volume) {
+	if !t.readable(t.VolumeSnapshots, model.VolumeNotAvailable, "the volume snapshots", instance) {
+		return
+	}
 	for _, snapshot := range t.VolumeSnapshots.Data {
 		if snapshot.VolumeID == v.existing.ID {
 			t.check.Refuse(instance, model.Refusal{
