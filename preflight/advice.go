@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/internal/shell"
 	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight/internal/model"
 	"github.com/tffit/tffit/preflight/report"
@@ -122,7 +123,7 @@ func (a *adviser) command(p *plan.Plan, more ...string) string {
 	}
 	words = append(words, more...)
 	for i, word := range words {
-		words[i] = model.ShellWord(word)
+		words[i] = shell.Word(word)
 	}
 	return strings.Join(words, " ")
 }

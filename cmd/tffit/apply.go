@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tffit/tffit/internal/shell"
 	"github.com/tffit/tffit/preflight"
 	"github.com/tffit/tffit/preflight/report"
 )
@@ -54,7 +55,7 @@ func (a apply) completeCommands(result *report.Report, withheld []string) {
 		suggested = true
 		for _, arg := range a.scope {
 			if !targeted {
-				*command += " " + shellWord(arg)
+				*command += " " + shell.Word(arg)
 			}
 		}
 	}
@@ -73,13 +74,4 @@ func (a apply) completeCommands(result *report.Report, withheld []string) {
 		result.Advice = append(result.Advice, fmt.Sprintf(
 			"The commands leave out each -var that may be secret (%s). Add them again, or set TF_VAR_%s.", strings.Join(withheld, ", "), withheld[0]))
 	}
-}
-
-var plainWord = regexp.MustCompile(`^[\w+=./:,@-]+$`)
-
-func shellWord(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/internal/shell"
 	"github.com/tffit/tffit/preflight/internal/model"
 	"github.com/tffit/tffit/preflight/report"
 )
@@ -116,9 +117,9 @@ func (t *target) raising() []model.Remedy {
 			change += " TiB"
 		}
 		command := fmt.Sprintf("aws service-quotas request-service-quota-increase --region %s --service-code %s --quota-code %s --desired-value %.0f",
-			model.ShellWord(t.Region), service, code, e.needed)
+			shell.Word(t.Region), service, code, e.needed)
 		if t.Name != "default" {
-			command += " --profile " + model.ShellWord(t.Name)
+			command += " --profile " + shell.Word(t.Name)
 		}
 		changes, commands = append(changes, change), append(commands, command)
 	}

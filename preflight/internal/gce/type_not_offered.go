@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/internal/shell"
 	"github.com/tffit/tffit/preflight/internal/model"
 )
 
@@ -58,7 +59,7 @@ func (e *estate) machineType(m *machine) *cloud.GCEMachineType {
 		e.check.Refuse(m.Instance, model.Refusal{
 			Rule: model.TypeNotOffered, Summary: fmt.Sprintf("machine type %s is not offered in %s", m.machineType, m.link.location),
 			Error: fmt.Sprintf("Machine type with name '%s' does not exist in zone '%s'.", m.machineType, m.zones[0]),
-			Fix:   "Find a zone that has it: gcloud compute machine-types list --filter=name=" + model.ShellWord(m.machineType),
+			Fix:   "Find a zone that has it: gcloud compute machine-types list --filter=name=" + shell.Word(m.machineType),
 		})
 	}
 	return nil

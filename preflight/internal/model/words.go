@@ -48,12 +48,3 @@ func Nearest(wrong string, names []string) string {
 	}
 	return best
 }
-
-// ShellWord quotes a word for a POSIX shell, if it needs that.
-func ShellWord(word string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=./:,@"
-	if word != "" && strings.Trim(word, plain) == "" {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/internal/shell"
 	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight/internal/fit"
 	"github.com/tffit/tffit/preflight/internal/model"
@@ -128,9 +129,9 @@ func (g *group) softened() model.Remedy {
 }
 
 func (t *target) enabling(services ...string) model.Remedy {
-	command := "openstack compute service set --enable " + model.ShellWord(services[0]) + " nova-compute"
+	command := "openstack compute service set --enable " + shell.Word(services[0]) + " nova-compute"
 	for _, service := range services[1:] {
-		command += " && openstack compute service set --enable " + model.ShellWord(service) + " nova-compute"
+		command += " && openstack compute service set --enable " + shell.Word(service) + " nova-compute"
 	}
 	return model.Remedy{
 		Suggestion: report.Suggestion{

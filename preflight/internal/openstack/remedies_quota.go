@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/internal/shell"
 	"github.com/tffit/tffit/preflight/internal/model"
 	"github.com/tffit/tffit/preflight/report"
 )
@@ -74,13 +75,13 @@ var quotaFlags = map[string]string{
 }
 
 func (t *target) raiseCommand(e excess) string {
-	project := model.ShellWord(t.ProjectID)
+	project := shell.Word(t.ProjectID)
 	if e.service == "Keystone" {
-		return fmt.Sprintf("openstack limit create --service nova --project %s --resource-limit %d %s", project, e.needed, model.ShellWord(e.name))
+		return fmt.Sprintf("openstack limit create --service nova --project %s --resource-limit %d %s", project, e.needed, shell.Word(e.name))
 	}
 	flag, volumeType := cmp.Or(quotaFlags[e.name], strings.ReplaceAll(e.name, "_", "-")), ""
 	if kind, name, perType := strings.Cut(e.name, "_"); perType && (kind == "volumes" || kind == "gigabytes") {
-		flag, volumeType = kind, " --volume-type "+model.ShellWord(name)
+		flag, volumeType = kind, " --volume-type "+shell.Word(name)
 	}
 	return fmt.Sprintf("openstack quota set --%s %d%s %s", flag, e.needed, volumeType, project)
 }
