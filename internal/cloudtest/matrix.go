@@ -1,101 +1,177 @@
 package cloudtest
 
 import (
+	"bytes"
+	"crypto/sha256"
 	"encoding/json"
-	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
+	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/plan"
+	"github.com/tffit/tffit/preflight"
+	"github.com/tffit/tffit/preflight/report"
 )
 
-// A Fault spoils the reply to one request. The healthy handler gives the true one.
-type Fault struct {
-	Name  string
-	Serve func(w http.ResponseWriter, r *http.Request, healthy http.Handler)
+// A Matrix is a handler that tries every fault on every request of a check.
+// Healthy, Empty and Link are required.
+type Matrix struct {
+	// Healthy gives the true replies, to many clients at once. A fault may lead
+	// to a request that it does not know, which it should refuse.
+	Healthy http.Handler
+	// Key names a request, in the same way in every run. A fault strikes all the
+	// requests of one name. The default is the method, the path and the query.
+	Key func(r *http.Request, body []byte) string
+	// Empty returns a reply with its lists emptied, or nil if it has none.
+	Empty func(reply []byte) []byte
+	// Link returns a reply that goes on at the page NextPage, or nil if it has no
+	// pages. A cloud that links by URL adds the token to the address.
+	Link func(reply []byte, address string) []byte
+
+	// More adds the faults of this cloud alone.
+	More []Fault
+	// Blind picks the faults that no client could tell from the truth, which may
+	// therefore turn a verdict. Each is a limit for the manual to state.
+	Blind func(key, fault string) bool
+	// Only, if set, picks the trials to run.
+	Only func(key, fault string) bool
+	// Partial means that the login does not see everything, so a plan may be
+	// incomplete without any fault.
+	Partial bool
+
+	// trials maps the client's end of each connection to its *trial.
+	trials sync.Map
 }
 
-// Faults lists what can go wrong with a request to any cloud. A next link that
-// leads elsewhere points at stranger.
-func Faults(stranger string) []Fault {
-	status := func(code int) Fault {
-		return Fault{http.StatusText(code), func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
-			if code == http.StatusTooManyRequests {
-				w.Header().Set("Retry-After", "0")
+// Enough to keep a core busy while most trials wait to retry.
+const trialsAtOnce = 48
+
+// Run checks the plans under every fault, each time with a new source. A plan's
+// name starts with its true verdict. The plans are read for together and judged
+// one by one.
+func (m *Matrix) Run(t testing.TB, plans []*plan.Plan, source func() cloud.Source) {
+	t.Helper()
+	stranger := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		t.Errorf("a stranger was asked for %s", r.URL)
+	}))
+	defer stranger.Close()
+
+	j := &judge{t: t, plans: plans}
+	survey := &trial{}
+	snapshot, err := m.gather(t, survey, plans, source())
+	if err != nil {
+		t.Fatalf("without any fault: %v", err)
+	}
+	healthy, sound := j.reports(snapshot), len(survey.seen) > 0
+	for i, result := range healthy {
+		if !isTrue(plans[i], result.Verdict) && (!m.Partial || result.Verdict != report.Incomplete) {
+			t.Errorf("without any fault, %q is %s: %s %v", plans[i].Name, result.Verdict, result.Summary, result.Unchecked)
+			sound = false
+		}
+	}
+	if !sound {
+		t.Fatalf("no faults were tried on the %d requests", len(survey.seen))
+	}
+
+	trials := m.plan(survey.seen, m.faults(stranger.URL))
+	var running errgroup.Group
+	running.SetLimit(trialsAtOnce)
+	for _, tr := range trials {
+		running.Go(func() error {
+			snapshot, err := m.gather(t, tr, plans, source())
+			switch {
+			case !tr.struck.Load():
+				t.Errorf("%s: the request was not made; is its key the same in every run?", tr)
+			case tr.once && err != nil:
+				t.Errorf("%s: not retried: %v", tr, err)
+			case tr.once:
+				j.unchanged(tr, snapshot, healthy)
+			case err == nil && (m.Blind == nil || !m.Blind(tr.key, tr.fault.Name)):
+				j.neverWrong(tr, snapshot)
 			}
-			w.WriteHeader(code)
-		}}
+			return nil
+		})
 	}
-	linking := func(link func(*http.Request) string) func(*http.Request, map[string]any) {
-		return func(r *http.Request, reply map[string]any) {
-			for key, value := range reply {
-				if _, isList := value.([]any); isList && !strings.HasSuffix(key, "_links") {
-					reply[key+"_links"] = []any{map[string]any{"rel": "next", "href": link(r)}}
-				}
+	_ = running.Wait()
+	t.Logf("%d trials on %d requests, for %d plans", len(trials), len(survey.seen), len(plans))
+}
+
+func (m *Matrix) plan(seen map[string][]exchange, faults []Fault) (trials []*trial) {
+	for _, key := range slices.Sorted(maps.Keys(seen)) {
+		for _, fault := range faults {
+			if m.Only != nil && !m.Only(key, fault.Name) || !slices.ContainsFunc(seen[key], fault.changes) {
+				continue
 			}
-			reply["next"] = link(r)
-		}
-	}
-	return []Fault{
-		status(http.StatusUnauthorized), status(http.StatusForbidden), status(http.StatusNotFound),
-		status(http.StatusTooManyRequests), status(http.StatusInternalServerError), status(http.StatusServiceUnavailable),
-		{"reset", func(http.ResponseWriter, *http.Request, http.Handler) { panic(http.ErrAbortHandler) }},
-		{"hang", func(_ http.ResponseWriter, r *http.Request, _ http.Handler) {
-			// The server notices that the client left only once the body is read.
-			_, _ = io.Copy(io.Discard, r.Body)
-			<-r.Context().Done()
-		}},
-		{"HTML", func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
-			_, _ = io.WriteString(w, "<html>Maintenance</html>")
-		}},
-		{"cut short", rewriting(func(_ *http.Request, body []byte) []byte { return body[:len(body)/2] })},
-		{"empty list", editing(func(_ *http.Request, reply map[string]any) {
-			for key, value := range reply {
-				if _, isList := value.([]any); isList {
-					reply[key] = []any{}
-				}
+			trials = append(trials, &trial{key: key, fault: fault})
+			if fault.Passing {
+				trials = append(trials, &trial{key: key, fault: fault, once: true})
 			}
-		})},
-		{"looping link", editing(linking(func(r *http.Request) string { return "http://" + r.Host + r.URL.RequestURI() }))},
-		{"foreign link", editing(linking(func(r *http.Request) string { return stranger + r.URL.Path + "?marker=x" }))},
+		}
 	}
+	return trials
 }
 
-func rewriting(rewrite func(*http.Request, []byte) []byte) func(http.ResponseWriter, *http.Request, http.Handler) {
-	return func(w http.ResponseWriter, r *http.Request, healthy http.Handler) {
-		reply := httptest.NewRecorder()
-		healthy.ServeHTTP(reply, r)
-		for name, values := range reply.Header() {
-			w.Header()[name] = values
-		}
-		w.Header().Del("Content-Length")
-		w.WriteHeader(reply.Code)
-		_, _ = w.Write(rewrite(r, reply.Body.Bytes()))
-	}
-}
-
-func editing(edit func(*http.Request, map[string]any)) func(http.ResponseWriter, *http.Request, http.Handler) {
-	return rewriting(func(r *http.Request, body []byte) []byte {
-		var reply map[string]any
-		if json.Unmarshal(body, &reply) != nil || reply == nil {
-			return body
-		}
-		edit(r, reply)
-		edited, _ := json.Marshal(reply)
-		return edited
-	})
-}
-
-// Spoil returns an interceptor that meets every request for the URI with the fault.
-func (s *Server) Spoil(uri string, fault Fault, struck *atomic.Bool) Interceptor {
-	const marker = "X-Healthy"
-	return func(w http.ResponseWriter, r *http.Request) bool {
-		if r.URL.RequestURI() != uri || r.Header.Get(marker) != "" {
-			return false
-		}
-		struck.Store(true)
-		r.Header.Set(marker, "yes")
-		fault.Serve(w, r, s)
+func (f Fault) changes(e exchange) bool {
+	if f.edit == nil {
 		return true
+	}
+	edited := f.edit(e.request, e.reply)
+	return edited != nil && !bytes.Equal(edited, e.reply)
+}
+
+func isTrue(p *plan.Plan, verdict report.Verdict) bool {
+	return strings.HasPrefix(p.Name, string(verdict))
+}
+
+// A judge checks the plans once for each different snapshot: most faults leave
+// one that another has left before.
+type judge struct {
+	t      testing.TB
+	plans  []*plan.Plan
+	judged sync.Map
+}
+
+func (j *judge) reports(snapshot *cloud.Snapshot) []*report.Report {
+	timeless := *snapshot
+	timeless.TakenAt = time.Time{}
+	content, err := json.Marshal(&timeless)
+	if err != nil {
+		j.t.Error(err)
+	}
+	reports, _ := j.judged.LoadOrStore(sha256.Sum256(content), sync.OnceValue(func() (reports []*report.Report) {
+		for _, p := range j.plans {
+			result, err := preflight.Check([]*plan.Plan{p}, snapshot, preflight.Options{})
+			if err != nil {
+				j.t.Errorf("%q: %v", p.Name, err)
+				result = &report.Report{Verdict: report.Incomplete}
+			}
+			reports = append(reports, result)
+		}
+		return reports
+	}))
+	return reports.(func() []*report.Report)()
+}
+
+func (j *judge) neverWrong(tr *trial, snapshot *cloud.Snapshot) {
+	for i, result := range j.reports(snapshot) {
+		if (result.Verdict == report.Pass || result.Verdict == report.Fail) && !isTrue(j.plans[i], result.Verdict) {
+			j.t.Errorf("%s: %q became %s: %s", tr, j.plans[i].Name, result.Verdict, result.Summary)
+		}
+	}
+}
+
+func (j *judge) unchanged(tr *trial, snapshot *cloud.Snapshot, healthy []*report.Report) {
+	for i, result := range j.reports(snapshot) {
+		if result.Verdict != healthy[i].Verdict {
+			j.t.Errorf("%s: not retried: %q became %s: %s %v", tr, j.plans[i].Name, result.Verdict, result.Summary, result.Unchecked)
+		}
 	}
 }

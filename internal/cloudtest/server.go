@@ -1,9 +1,3 @@
-// Package cloudtest serves recorded replies of an OpenStack cloud on loopback,
-// so that tests need no cloud.
-//
-// One server stands for every service, each under the path of its type, such as
-// /compute. It knows the users of the lab, and any request can be intercepted
-// to inject a fault.
 package cloudtest
 
 import (
