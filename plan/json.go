@@ -16,7 +16,7 @@ func fromJSON(data []byte) (*Plan, error) {
 	p := &Plan{}
 	config := newJSONConfig(doc)
 	secrets := config.sensitiveVariables()
-	masks := make(map[*Change]any, len(doc.Changes))
+	masks, unknowns := maskCache{}, make(map[*Change]any, len(doc.Changes))
 	for i := range doc.Changes {
 		raw := &doc.Changes[i]
 		if raw.Type == "" || raw.Name == "" {
@@ -36,9 +36,9 @@ func fromJSON(data []byte) (*Plan, error) {
 		}
 		change.Block = config.block(change.Address, raw.Provider)
 		p.Engine = engineOf(raw.Provider, p.Engine)
-		secrets.add(raw.Change.Before, raw.Change.BeforeSensitive)
-		secrets.add(raw.Change.After, raw.Change.AfterSensitive)
-		masks[change] = raw.Change.AfterUnknown
+		secrets.add(raw.Change.Before, masks.decode(raw.Change.BeforeSensitive))
+		secrets.add(raw.Change.After, masks.decode(raw.Change.AfterSensitive))
+		unknowns[change] = masks.decode(raw.Change.AfterUnknown)
 		p.Changes = append(p.Changes, change)
 	}
 	for _, deferred := range doc.Deferred {
@@ -54,7 +54,7 @@ func fromJSON(data []byte) (*Plan, error) {
 	inheritCreateFirst(p.Changes)
 	links := newLinker(config, p.Changes)
 	for _, change := range p.Changes {
-		links.markUnknowns(change, masks[change])
+		links.markUnknowns(change, unknowns[change])
 	}
 	p.Counts, p.dropped = config.counts(p.Changes)
 	p.secrets, p.source, p.replan = secrets.longestFirst(), config, p.withIDs

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	jsonv2 "github.com/go-json-experiment/json"
 	tfjson "github.com/hashicorp/terraform-json"
 )
 
@@ -65,13 +66,26 @@ type resourceChange struct {
 	Deposed  string `json:"deposed"`
 	Reason   string `json:"action_reason"`
 	Change   struct {
-		Actions         []string `json:"actions"`
-		Before          any      `json:"before"`
-		After           any      `json:"after"`
-		AfterUnknown    any      `json:"after_unknown"`
-		BeforeSensitive any      `json:"before_sensitive"`
-		AfterSensitive  any      `json:"after_sensitive"`
+		Actions         []string        `json:"actions"`
+		Before          any             `json:"before"`
+		After           any             `json:"after"`
+		AfterUnknown    json.RawMessage `json:"after_unknown"`
+		BeforeSensitive json.RawMessage `json:"before_sensitive"`
+		AfterSensitive  json.RawMessage `json:"after_sensitive"`
 	} `json:"change"`
+}
+
+// maskCache decodes each mask once, since the instances of a resource repeat
+// them. Its values are shared, and must not be changed.
+type maskCache map[string]any
+
+func (c maskCache) decode(raw json.RawMessage) any {
+	mask, seen := c[string(raw)]
+	if !seen {
+		_ = json.Unmarshal(raw, &mask) // It is valid JSON, or absent.
+		c[string(raw)] = mask
+	}
+	return mask
 }
 
 func (r *resourceChange) address() Address {
@@ -119,8 +133,7 @@ func decodeDocument(data []byte) (*document, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, errors.New("the input is empty; " + howToMakeJSON)
 	}
-	var doc document
-	err := json.Unmarshal(data, &doc)
+	doc, err := unmarshalDocument(data)
 	var syntax *json.SyntaxError
 	if errors.As(err, &syntax) {
 		if strings.Contains(syntax.Error(), "unexpected end") {
@@ -146,7 +159,19 @@ func decodeDocument(data []byte) (*document, error) {
 	case err != nil:
 		return nil, fmt.Errorf("the plan is malformed%s; %s", malformedAt(err), howToMakeJSON)
 	}
-	return &doc, nil
+	return doc, nil
+}
+
+// unmarshalDocument reads a sound plan with the second JSON package, which takes a
+// third of the time. The first reads on past a mistyped field, and so tells what
+// any other input is.
+func unmarshalDocument(data []byte) (*document, error) {
+	doc := &document{}
+	if jsonv2.Unmarshal(data, doc) == nil {
+		return doc, nil
+	}
+	*doc = document{}
+	return doc, json.Unmarshal(data, doc)
 }
 
 // malformedAt names the field but never its value, which may be a secret.

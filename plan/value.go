@@ -60,9 +60,9 @@ func (v Value) Get(name string) Value {
 
 // With returns a copy of an object with one attribute replaced.
 func (v Value) With(name string, value Value) Value {
-	object := map[string]any{}
-	if raw, ok := v.raw.(map[string]any); ok {
-		maps.Copy(object, raw)
+	object, _ := v.raw.(map[string]any)
+	if object = maps.Clone(object); object == nil {
+		object = map[string]any{}
 	}
 	object[name] = value.raw
 	return Value{object}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/internal/background"
 	"github.com/tffit/tffit/internal/shell"
 	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight/internal/model"
@@ -41,6 +42,8 @@ func advise(check *model.Check, options Options) (suggestions []report.Suggestio
 	}
 	// A batch gives up nothing, a smaller count is in the user's hands, and a
 	// remedy takes an edit or an operator.
+	offers := a.offers()
+	remedies := background.Start(func() []report.Suggestion { return a.remedies(offers) })
 	batch, whyNot := a.batch()
 	if batch != nil {
 		a.locate(batch, a.problems[0].About[0].Plan)
@@ -48,7 +51,7 @@ func advise(check *model.Check, options Options) (suggestions []report.Suggestio
 	} else if whyNot != "" {
 		advice = append(advice, "Batching will not help: "+whyNot+".")
 	}
-	suggestions = slices.Concat(suggestions, a.smallerCounts(), a.remedies())
+	suggestions = slices.Concat(suggestions, a.smallerCounts(), remedies())
 	for i := range suggestions {
 		disarm(&suggestions[i])
 	}

@@ -80,12 +80,21 @@ func (a *adviser) try(k knob, value int, batched ...model.Cause) (r reduction, f
 // checks, and steps down from there until the gate's own check passes.
 func (a *adviser) largestFitting(k knob, batched ...model.Cause) reduction {
 	// Mostly the answer is the count less the failures, so the search starts there.
-	guess := k.now
+	guess, exact := k.now, true
 	for _, finding := range a.problems {
 		guess = min(guess, k.now-finding.FailingMax)
+		exact = exact && finding.Basis == report.Proved && finding.Failing == finding.FailingMax
 	}
 	quick := *a
 	quick.hasty = true
+	// A quick check that fails is final, so an exact guess takes two checks, not three.
+	if exact && guess > 0 && guess < k.now {
+		if _, more := quick.try(k, guess+1, batched...); !more {
+			if r, fits := a.try(k, guess, batched...); fits {
+				return r
+			}
+		}
+	}
 	likely := quick.search(k, max(guess, 1), k.now, batched).value
 	return a.search(k, likely, likely+1, batched)
 }

@@ -8,26 +8,39 @@ import (
 	"github.com/tffit/tffit/preflight/report"
 )
 
-// remedies returns, of each kind that the rules offer for a resource, the first
-// that cures every problem.
-func (a *adviser) remedies() (suggestions []report.Suggestion) {
+// An offer is a remedy that a rule proposes for its finding.
+type offer struct {
+	model.Remedy
+	about []*model.Instance
+}
+
+func (a *adviser) offers() (offers []offer) {
 	for _, finding := range a.problems {
-		offered := finding.Remedies
+		proposed := finding.Remedies
 		if finding.MoreRemedies != nil {
-			offered = slices.Concat(offered, finding.MoreRemedies())
+			proposed = slices.Concat(proposed, finding.MoreRemedies())
 		}
-		for _, remedy := range offered {
-			suggestion := remedy.Suggestion
-			if slices.ContainsFunc(suggestions, func(s report.Suggestion) bool { return s.Kind == suggestion.Kind && s.Resource == suggestion.Resource }) ||
-				!a.cures(remedy) {
-				continue
-			}
-			if at := slices.IndexFunc(finding.About, func(i *model.Instance) bool { return i.Address.Resource().String() == suggestion.Resource }); at >= 0 {
-				suggestion.Source = sourceOf(finding.About[at])
-				a.locate(&suggestion, finding.About[at].Plan)
-			}
-			suggestions = append(suggestions, suggestion)
+		for _, remedy := range proposed {
+			offers = append(offers, offer{remedy, finding.About})
 		}
+	}
+	return offers
+}
+
+// remedies returns, of each kind on offer for a resource, the first that cures
+// every problem. It changes nothing, so it may run beside the other searches.
+func (a *adviser) remedies(offers []offer) (suggestions []report.Suggestion) {
+	for _, o := range offers {
+		suggestion := o.Suggestion
+		if slices.ContainsFunc(suggestions, func(s report.Suggestion) bool { return s.Kind == suggestion.Kind && s.Resource == suggestion.Resource }) ||
+			!a.cures(o.Remedy) {
+			continue
+		}
+		if at := slices.IndexFunc(o.about, func(i *model.Instance) bool { return i.Address.Resource().String() == suggestion.Resource }); at >= 0 {
+			suggestion.Source = sourceOf(o.about[at])
+			a.locate(&suggestion, o.about[at].Plan)
+		}
+		suggestions = append(suggestions, suggestion)
 	}
 	return suggestions
 }

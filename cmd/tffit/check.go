@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/internal/background"
 	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight"
 	"github.com/tffit/tffit/preflight/report"
@@ -89,17 +90,15 @@ func (g *gate) prepare(inputs []string) error {
 	return g.outputs.checkPaths(append([]string{g.snapshotPath}, inputs...))
 }
 
-func (g *gate) check(ctx context.Context, next apply, load func(context.Context) ([]*plan.Plan, error)) (*report.Report, error) {
+type loader func(context.Context) ([]*plan.Plan, error)
+
+func (g *gate) check(ctx context.Context, next apply, load loader) (*report.Report, error) {
 	return bounded(ctx, g.timeout, func(ctx context.Context) (*report.Report, error) {
 		options, err := next.options()
 		if err != nil {
 			return nil, err
 		}
-		plans, err := load(ctx)
-		if err != nil {
-			return nil, err
-		}
-		snapshot, err := g.readCloud(ctx, plans)
+		plans, snapshot, err := g.read(ctx, load)
 		if err != nil {
 			return nil, err
 		}
@@ -116,11 +115,23 @@ func (g *gate) check(ctx context.Context, next apply, load func(context.Context)
 	})
 }
 
-func (g *gate) readCloud(ctx context.Context, plans []*plan.Plan) (*cloud.Snapshot, error) {
-	if g.snapshotPath != "" {
-		return g.clouds.readSaved(g.snapshotPath)
+// read asks a live cloud for what the plans need. A saved one is read beside them.
+func (g *gate) read(ctx context.Context, load loader) ([]*plan.Plan, *cloud.Snapshot, error) {
+	var snapshot *cloud.Snapshot
+	saved := background.Start(func() (err error) {
+		if g.snapshotPath != "" {
+			snapshot, err = g.clouds.readSaved(g.snapshotPath)
+		}
+		return err
+	})
+	plans, err := load(ctx)
+	if err != nil {
+		return nil, nil, err
 	}
-	return g.clouds.readLive(ctx, plans, g.ui)
+	if err = saved(); g.snapshotPath == "" {
+		snapshot, err = g.clouds.readLive(ctx, plans, g.ui)
+	}
+	return plans, snapshot, err
 }
 
 // conclude writes the report everywhere, and returns the verdict's exit status.
