@@ -3,8 +3,6 @@ package preflight_test
 import (
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -163,7 +161,10 @@ func TestStorageAndNetworkRules(t *testing.T) {
 	volumes := func(n int) []*plan.Change { return creates("blockstorage_volume_v2.data", n, `{"size": 60}`) }
 	attach := creates("compute_volume_attach_v2.data", 1, `{"volume_id": "v", "instance_id": "s"}`)
 	volume := func(status string) func(*cloud.OpenStack) {
-		return func(o *cloud.OpenStack) { o.Volumes.Data = []cloud.Volume{{ID: "v", Status: status}} }
+		return func(o *cloud.OpenStack) {
+			withServer(o)
+			o.Volumes.Data = []cloud.Volume{{ID: "v", Status: status}}
+		}
 	}
 	zones := func(o *cloud.OpenStack) {
 		o.Pools.Data = []cloud.Pool{{Name: "e", Zone: "east", TotalGB: 200, FreeGB: 200}, {Name: "w", Zone: "west", TotalGB: 100, FreeGB: 100}}
@@ -203,26 +204,18 @@ func TestUnseenVolumeFactsNeverPass(t *testing.T) {
 			o.VolumeSnapshots = section
 		}
 	}
-	dir := t.TempDir()
-	source := `
+	attached := fromHCL(t, "", `
 resource "openstack_blockstorage_volume_v3" "data" { size = 10 }
 resource "openstack_compute_volume_attach_v2" "data" {
   instance_id = "s"
   volume_id   = openstack_blockstorage_volume_v3.data.id
-}`
-	if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(source), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	attached, err := plan.Load(dir, plan.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
+}`)
 	runRuleCases(t, []ruleCase{
 		{"a replace without snapshots", replaced, snapshots(cloud.Known([]cloud.VolumeSnapshot{})), report.Pass, ""},
 		{"a replace with a snapshot", replaced, snapshots(cloud.Known([]cloud.VolumeSnapshot{{VolumeID: "v"}})), report.Fail, "has snapshots"},
 		{"a replace with snapshots denied", replaced, snapshots(cloud.Section[[]cloud.VolumeSnapshot]{Status: cloud.Denied}), report.Incomplete, "snapshots"},
-		{"a new volume", attached.Changes, nil, report.Pass, ""},
-		{"its type may be shared", attached.Changes, func(o *cloud.OpenStack) { o.VolumeTypes.Data[0].SpecsHidden = true }, report.Incomplete, "multiattach"},
+		{"a new volume", attached.Changes, withServer, report.Pass, ""},
+		{"its type may be shared", attached.Changes, allOf(withServer, func(o *cloud.OpenStack) { o.VolumeTypes.Data[0].SpecsHidden = true }), report.Incomplete, "multiattach"},
 		{"its server is in ERROR", attached.Changes, func(o *cloud.OpenStack) { o.Servers.Data = []cloud.Server{{ID: "s", Status: "ERROR"}} }, report.Fail, "takes no volume"},
 	})
 }

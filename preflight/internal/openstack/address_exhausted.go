@@ -102,6 +102,11 @@ func (t *target) spansOf(n *network, about []*model.Instance) (spans []span, kno
 		}
 		id, networkID := instance.Before.Get("id").Text(), instance.After.Get("network_id")
 		maker, _ := instance.Linked(networkID, networkType)
+		if instance.Action.Creates() && maker == nil && networkID.Pending() {
+			// It may be the subnet that gives this network room.
+			t.check.Unknown(model.AddressExhausted, instance, "network_id")
+			return nil, false
+		}
 		var used int64
 		at := slices.IndexFunc(spans, func(s span) bool { return id != "" && s.ref.id == id })
 		regrown := at >= 0 && !instance.Action.Destroys() && len(instance.After.Get("allocation_pool").Items()) > 0
@@ -130,7 +135,12 @@ func (t *target) spansOf(n *network, about []*model.Instance) (spans []span, kno
 }
 
 func (t *target) existingSpans(n *network, about []*model.Instance) (spans []span, known bool) {
-	own := n.ProjectID == t.ProjectID && !n.Shared && !n.External && t.Subnets.OK() && t.Ports.OK()
+	// Without these, a router's gateway address would count against the pools.
+	if n.ProjectID == t.ProjectID && (!t.readable(t.Subnets, model.AddressExhausted, "the subnets", about...) ||
+		!t.readable(t.Ports, model.AddressExhausted, "the ports", about...)) {
+		return nil, false
+	}
+	own := n.ProjectID == t.ProjectID && !n.Shared && !n.External
 	if !own && !t.operatorReadable(t.Addresses, model.AddressExhausted, "address use", about...) {
 		return nil, false
 	}

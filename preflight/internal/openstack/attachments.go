@@ -19,6 +19,8 @@ type attachment struct {
 	serverID string
 	// multiattach is the argument that lets the request name a shared volume.
 	multiattach, boots bool
+	// undecided means that the argument is not known yet.
+	undecided bool
 }
 
 func (t *target) readAttachments() {
@@ -33,7 +35,7 @@ func (t *target) readAttachments() {
 				maker = t.check.Follow(instance, id, serverType)
 			}
 			t.attach(&attachment{
-				instance: instance, multiattach: after.Get("multiattach").True() || after.Get("multiattach").Pending(),
+				instance: instance, multiattach: after.Get("multiattach").True(), undecided: after.Get("multiattach").Pending(),
 				server: t.serverOf[maker], serverID: id.Text(),
 			}, after.Get("volume_id"), "volume_id")
 		case instance.Is(outsideAttachType...):
@@ -50,11 +52,15 @@ func (t *target) readDeviceAttachments(s *server) {
 	lifted := s.node != "" && !s.forced || slices.ContainsFunc(devices, func(device plan.Value) bool {
 		return device.Get("multiattach").True() || !device.Get("volume_type").Unset()
 	})
+	undecided := !lifted && slices.ContainsFunc(devices, func(device plan.Value) bool { return device.Get("multiattach").Pending() })
 	for _, device := range devices {
 		if device.Get("source_type").Text() != "volume" {
 			continue
 		}
-		a := &attachment{instance: s.Instance, server: s, multiattach: lifted, boots: s.volumeBacked && number(device.Get("boot_index")) == 0}
+		a := &attachment{
+			instance: s.Instance, server: s, multiattach: lifted, undecided: undecided,
+			boots: s.volumeBacked && number(device.Get("boot_index")) == 0,
+		}
 		if t.attach(a, device.Get("uuid"), "block_device.uuid"); a.volume == nil {
 			continue
 		}

@@ -191,7 +191,7 @@ func (t *target) surveyPools(use storageUse) (p *pooler, room *int, rows []fit.R
 		t.check.Unchecked(model.NoValidBackend, "Cinder's default zone is not known", "ask the cloud's operator", use.instance)
 	}
 	for _, zone := range zones {
-		tried := newPooler(t.check, t.Pools.Data, zone)
+		tried := newPooler(t.check, t.OpenStack, zone)
 		shape := tried.shape(use)
 		if fits, its := survey(&tried.Placing, tried.Shapes[shape]); p == nil || room != nil && (fits == nil || *fits > *room) {
 			p, room, rows = tried, fits, its

@@ -228,7 +228,7 @@ func (m *Merge) addVolumes() {
 		return
 	}
 	m.Pools.Data, volumes.Data = slices.Clone(m.Pools.Data), slices.Clone(volumes.Data)
-	t, p, doubtful := &target{OpenStack: m.OpenStack}, newPooler(nil, m.Pools.Data, ""), 0
+	t, p, doubtful := &target{OpenStack: m.OpenStack}, newPooler(nil, m.OpenStack, ""), 0
 	for i, v := range volumes.Data {
 		old, fresh := m.counted(v.Created, v.Created)
 		if old || v.Status == "error" {

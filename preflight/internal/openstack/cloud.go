@@ -85,7 +85,9 @@ func check(c *model.Check) {
 	}
 	// Projects have their own quotas, but share hosts, pools and external networks.
 	for _, site := range sites {
-		checkHosts(c, site)
+		if aggregatesKnown(site) {
+			checkHosts(c, site)
+		}
 		checkBackends(c, site)
 		checkAddresses(c, site)
 	}

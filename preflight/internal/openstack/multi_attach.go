@@ -67,6 +67,8 @@ func (t *target) checkShared(v *volume, wanted []*attachment, present []holder) 
 	for _, a := range wanted {
 		twice := a.serverID != "" && slices.ContainsFunc(present, func(h holder) bool { return h.serverID == a.serverID && h.leaves == nil })
 		switch {
+		case a.undecided:
+			t.check.Unknown(model.MultiAttachConflict, a.instance, "multiattach")
 		case !a.multiattach:
 			refusal := model.Refusal{
 				Rule: model.MultiAttachConflict, Summary: "a multiattach volume is attached without multiattach = true",

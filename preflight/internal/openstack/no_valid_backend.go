@@ -45,7 +45,7 @@ func checkBackends(c *model.Check, site []*target) {
 	var worst *model.Finding
 	fits := false
 	for _, zone := range defaultZones(c, reader.Pools.Data, uses) {
-		p := newPooler(c, reader.Pools.Data, zone)
+		p := newPooler(c, reader.OpenStack, zone)
 		p.add(uses)
 		finding, _ := c.Place(&p.Placing)
 		if finding != nil && p.doubt != "" {
@@ -57,12 +57,19 @@ func checkBackends(c *model.Check, site []*target) {
 		}
 	}
 	switch {
+	case worst == nil && reader.poolZonesHidden():
+		c.Unchecked(model.NoValidBackend, "which pools are in which zone could not be read", operatorCure, makers...)
 	case worst != nil && fits:
 		c.Unchecked(model.NoValidBackend, "the volumes fit in some zones only, and Cinder's default zone is not known",
 			"set availability_zone on the volumes", worst.About...)
 	case worst != nil:
 		c.Report(worst)
 	}
+}
+
+// poolZonesHidden reports whether a pool that has room may be in the wrong zone.
+func (t *target) poolZonesHidden() bool {
+	return len(t.Pools.Data) > 1 && len(t.VolumeZones.Data) != 1 && slices.ContainsFunc(t.Pools.Data, func(p cloud.Pool) bool { return p.Zone == "" })
 }
 
 func (u storageUse) makes() bool { return u.count > 0 && !u.retype && u.gb > 0 }
@@ -84,6 +91,7 @@ type pooler struct {
 	model.Placing
 	check       *model.Check
 	pools       []cloud.Pool
+	listedTypes []cloud.VolumeType
 	defaultZone string
 	// thin and thick have a stock for each pool.
 	thin, thick []int
@@ -91,8 +99,9 @@ type pooler struct {
 	doubt, cure string
 }
 
-func newPooler(c *model.Check, pools []cloud.Pool, defaultZone string) *pooler {
-	p := &pooler{check: c, pools: pools, defaultZone: defaultZone, Placing: model.Placing{
+func newPooler(c *model.Check, reader *cloud.OpenStack, defaultZone string) *pooler {
+	pools := reader.Pools.Data
+	p := &pooler{check: c, pools: pools, listedTypes: reader.VolumeTypes.Data, defaultZone: defaultZone, Placing: model.Placing{
 		Rule: model.NoValidBackend, Thing: "volume", Place: "pool", Units: map[string]string{capacityClass: "GiB"}, Stage: model.AtBuild,
 		Error: "The volume is in error status (Cinder: Could not find any available weighted backend)",
 	}}
@@ -157,7 +166,7 @@ func (p *pooler) shape(use storageUse) int {
 	}
 	if use.kind != nil {
 		label += " of type " + use.kind.Name
-		if !use.kind.AllSpecs && len(p.pools) > 1 {
+		if !use.kind.AllSpecs || slices.ContainsFunc(sortedKeys(use.kind.ExtraSpecs), p.unread) {
 			p.check.Unchecked(model.NoValidBackend, fmt.Sprintf("which pools serve volume type %s could not be read", use.kind.Name), operatorCure, use.instance)
 		}
 	}
@@ -168,6 +177,16 @@ func (p *pooler) shape(use storageUse) int {
 		}
 	}
 	return p.AddShape(label, fit.Shape{Offers: offers})
+}
+
+// unread reports whether a spec asks for a capability that the snapshot may have
+// dropped. It keeps those that the types of its time asked for.
+func (p *pooler) unread(spec string) bool {
+	key, applies := scopedKey(spec, "capabilities")
+	return applies && !slices.ContainsFunc(p.pools, func(pool cloud.Pool) bool { return pool.Capabilities[key] != nil }) &&
+		!slices.ContainsFunc(p.listedTypes, func(kind cloud.VolumeType) bool {
+			return kind.ExtraSpecs[key]+kind.ExtraSpecs["capabilities:"+key] != ""
+		})
 }
 
 func (p *pooler) refusal(pool cloud.Pool, use storageUse) string {
@@ -186,7 +205,7 @@ func (p *pooler) refusal(pool cloud.Pool, use storageUse) string {
 	}
 	for _, scoped := range sortedKeys(specs) {
 		key, applies := scopedKey(scoped, "capabilities")
-		if applies && !slices.ContainsFunc(pool.Capabilities[key], func(value string) bool { return matchesSpec(value, specs[scoped]) }) {
+		if applies && !p.unread(scoped) && !slices.ContainsFunc(pool.Capabilities[key], func(value string) bool { return matchesSpec(value, specs[scoped]) }) {
 			return fmt.Sprintf("without %s=%s", key, specs[scoped])
 		}
 	}

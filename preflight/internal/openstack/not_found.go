@@ -70,6 +70,10 @@ func (t *target) missing(instance *model.Instance, kind, resourceType, wanted, s
 			"refer to that resource instead of naming it", instance)
 		return
 	}
+	if holder := t.heldInState(instance, wanted); holder != nil {
+		t.check.Unchecked(model.PlanIncomplete, goneReason(holder), goneCure, holder)
+		return
+	}
 	refusal := model.Refusal{Rule: model.NotFound, Summary: fmt.Sprintf("%s %q does not exist", kind, wanted), Error: seen}
 	known = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(known))), func(name string) bool { return name == "" })
 	if len(known) > 0 {
@@ -159,6 +163,11 @@ func (t *target) findImage(instance *model.Instance, wanted name) *cloud.Image {
 		maker = t.planned.named(imageType, "name", wanted.text())
 	}
 	if maker != nil {
+		for _, argument := range []string{"min_disk_gb", "min_ram_mb", "properties"} {
+			if anyPending(maker.After.Get(argument)) {
+				t.check.Unknown(model.ImageFlavorMismatch, maker, argument)
+			}
+		}
 		return t.planned.images[maker]
 	}
 	if wanted.text() == "" {

@@ -36,7 +36,7 @@ func newPlanned(apply *model.Apply) *planned {
 		case volumeTypeType:
 			specs := after.Get("extra_specs")
 			p.types[instance] = &cloud.VolumeType{
-				ID: id, Name: name, ExtraSpecs: textMap(specs), AllSpecs: !specs.Pending(), SpecsHidden: specs.Pending(),
+				ID: id, Name: name, ExtraSpecs: textMap(specs), AllSpecs: !anyPending(specs), SpecsHidden: anyPending(specs),
 			}
 		case imageType:
 			p.images[instance] = &cloud.Image{
@@ -60,7 +60,7 @@ func plannedFlavor(after plan.Value) *cloud.Flavor {
 		ID: after.Get("flavor_id").Text(), Name: after.Get("name").Text(),
 		VCPUs: number(after.Get("vcpus")), RAMMB: number(after.Get("ram")), DiskGB: number(after.Get("disk")),
 		EphemeralGB: number(after.Get("ephemeral")), SwapMB: number(after.Get("swap")),
-		ExtraSpecs: textMap(after.Get("extra_specs")), SpecsHidden: after.Get("extra_specs").Pending(),
+		ExtraSpecs: textMap(after.Get("extra_specs")), SpecsHidden: anyPending(after.Get("extra_specs")),
 	}
 }
 
@@ -74,9 +74,12 @@ func (p *planned) named(resourceType, argument, value string) *model.Instance {
 	return nil
 }
 
-// mayName reports whether a planned object has a name that is not known yet.
+// mayName reports whether a planned object has a name that is not known yet. An
+// aggregate names a zone, and a flavor may be given its id.
 func (p *planned) mayName(resourceType string) bool {
-	return slices.ContainsFunc(p.byType[resourceType], func(i *model.Instance) bool { return i.After.Get("name").Pending() })
+	return slices.ContainsFunc(p.byType[resourceType], func(i *model.Instance) bool {
+		return i.After.Get("name").Pending() || i.After.Get("zone").Pending() || i.After.Get("flavor_id").Pending()
+	})
 }
 
 // aggregates returns the cloud's aggregates as the plans leave them.
@@ -128,10 +131,13 @@ func number(value plan.Value) int64 {
 	return n
 }
 
+// textMap leaves out what is not known yet.
 func textMap(value plan.Value) map[string]string {
 	texts := map[string]string{}
 	for _, key := range value.Keys() {
-		texts[key] = value.Get(key).Text()
+		if !value.Get(key).Pending() {
+			texts[key] = value.Get(key).Text()
+		}
 	}
 	return texts
 }

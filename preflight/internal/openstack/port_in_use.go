@@ -95,6 +95,14 @@ func (t *target) leaverOf(port cloud.Port) (leaver *model.Instance) {
 	return leaver
 }
 
+// checkHoldersSeen records what may hold a fixed address without being listed.
+func (t *target) checkHoldersSeen(use portUse) {
+	n := use.network
+	if n.maker == nil && t.readable(t.Ports, model.PortInUse, "the ports", use.instance) && (n.Shared || n.ProjectID != t.ProjectID) {
+		t.check.Assume(fmt.Sprintf("no other project holds the fixed addresses that the plan asks for on network %q", n.Name))
+	}
+}
+
 func (t *target) claimAddresses(all *exclusives) {
 	type fixed struct {
 		network *network
@@ -102,6 +110,7 @@ func (t *target) claimAddresses(all *exclusives) {
 	}
 	for _, use := range t.ports {
 		if use.count > 0 && use.network != nil && use.address != "" {
+			t.checkHoldersSeen(use)
 			all.of(fixed{use.network, use.address}, "address "+use.address, "IP address "+use.address+" already allocated").Claims.Take(use.instance, 1)
 		}
 	}

@@ -99,7 +99,8 @@ func (t *target) dhcpPorts() (count int64, maybe bool) {
 			count = max(count, byNetwork[port.NetworkID])
 		}
 	}
-	if count == 0 && !slices.ContainsFunc(t.Networks.Data, func(n cloud.Network) bool { return n.ProjectID == t.ProjectID && len(n.Subnets) > 0 }) {
+	hasExample := slices.ContainsFunc(t.Networks.Data, func(n cloud.Network) bool { return n.ProjectID == t.ProjectID && len(n.Subnets) > 0 })
+	if count == 0 && (!hasExample || !t.Ports.OK()) {
 		return 1, true
 	}
 	return count, false

@@ -40,6 +40,11 @@ func (t *target) checkComputeQuotas() {
 	if quota, listed := quotas["server_group_members"]; listed {
 		for _, g := range t.groups {
 			quota.Used = t.ownMembers(g)
+			// Only the list of servers tells whose the members are.
+			if joiners := members[g].Takers(); quota.Used > 0 && quota.Limit >= 0 && quota.Used+int64(len(joiners)) > quota.Limit &&
+				!t.readable(t.Servers, model.QuotaExceeded, "the servers", joiners...) {
+				quota.Used = 0
+			}
 			t.judgeQuota(nova, "server_group_members", fmt.Sprintf("the server_group_members quota in group %q", g.Name), quota, members[g])
 		}
 	}
@@ -128,6 +133,9 @@ func (t *target) checkUnifiedLimits(claims ledger) {
 	keystone := service{name: "Keystone", quotas: t.UnifiedLimits}
 	if t.settings == nil && t.UnifiedLimits.Status == cloud.Failed {
 		t.readable(t.UnifiedLimits, model.QuotaExceeded, "Keystone's unified limits", instancesOf(t.servers)...)
+	}
+	if t.settings == nil && t.UnifiedLimits.Status == cloud.Denied && len(t.servers) > 0 {
+		t.check.Assume("Keystone's unified limits, which could not be read, are not in use; --nova-conf would tell")
 	}
 	limits := t.quotasOf(keystone, claims)
 	if t.UnifiedLimits.OK() && len(t.planned.byType["openstack_identity_limit_v3"])+len(t.planned.byType["openstack_identity_registered_limit_v3"]) > 0 {

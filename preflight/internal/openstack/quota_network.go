@@ -59,6 +59,12 @@ func (t *target) claimGroupRules(claims *model.Claims, instance *model.Instance)
 	if !instance.Action.Creates() {
 		return
 	}
+	for _, argument := range []string{"rule", "delete_default_rules"} {
+		if instance.After.Get(argument).Pending() {
+			t.check.Unknown(model.QuotaExceeded, instance, argument)
+			return
+		}
+	}
 	claims.Take(instance, int64(len(instance.After.Get("rule").Items())))
 	rules := t.NetworkQuotas.Data["security_group_rule"]
 	if !instance.After.Get("delete_default_rules").True() || rules.Used+rulesOfNewGroup > rules.Limit {

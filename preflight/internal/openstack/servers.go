@@ -118,7 +118,7 @@ func (t *target) readChangedServer(s *server) {
 		s.flavor = &s.old.Flavor
 	}
 	s.scheduled = s.flavor != nil && (s.resized || unshelves(s.Instance))
-	if !s.volumeBacked && (rebuilds(s.Instance) || t.hasImage(imageName(s.Instance, nil))) {
+	if !s.volumeBacked && (rebuilds(s.Instance) || t.mayHaveImage(imageName(s.Instance, nil))) {
 		s.image = t.findImage(s.Instance, imageName(s.Instance, nil))
 	}
 	// State always shows a zone, but only one that was asked for binds a move.
@@ -130,8 +130,11 @@ func (t *target) readChangedServer(s *server) {
 	}
 }
 
-// hasImage is for a resize, which goes ahead even if the image is long gone.
-func (t *target) hasImage(wanted name) bool { return len(t.Images[wanted.imageKey()].Data) == 1 }
+// mayHaveImage is for a resize, which goes ahead even if the image is long gone.
+func (t *target) mayHaveImage(wanted name) bool {
+	found := t.Images[wanted.imageKey()]
+	return len(found.Data) == 1 || found.Status == cloud.Failed || found.Status == cloud.Denied
+}
 
 // oldFlavor returns what the existing server was built with, and whether that
 // was seen in the cloud rather than inferred from the state.

@@ -39,9 +39,29 @@ func checkState(c *model.Check) {
 			listing, what, listed = found.Servers, "the servers", slices.ContainsFunc(found.Servers.Data, func(s cloud.Server) bool { return s.ID == id })
 		}
 		if c.ReadableOr(listing, model.PlanIncomplete, what+" that the state names", "check a plan instead", instance) && !listed {
-			c.Unchecked(model.PlanIncomplete,
-				fmt.Sprintf("the state holds %s, but the cloud does not, so a real plan would create it again", instance.Address.Resource()),
-				"check a plan instead, or refresh the state first", instance)
+			c.Unchecked(model.PlanIncomplete, goneReason(instance), goneCure, instance)
 		}
 	}
+}
+
+const goneCure = "check a plan instead, or refresh the state first"
+
+func goneReason(instance *model.Instance) string {
+	return fmt.Sprintf("the state holds %s, but the cloud does not, so a real plan would create it again", instance.Address.Resource())
+}
+
+// heldInState returns what an unrefreshed state holds under the id or name that
+// the user gives, or nil.
+func (t *target) heldInState(user *model.Instance, wanted string) *model.Instance {
+	if !user.Plan.Unrefreshed {
+		return nil
+	}
+	for _, held := range t.check.Instances {
+		kept := held.Action == plan.NoOp || held.Action == plan.Update
+		named := held.Before.Get("name").Text() == wanted && held.Is(keyPairType, flavorType, imageType, networkType, volumeTypeType)
+		if held.Plan == user.Plan && kept && !held.Address.Data && (named || held.Before.Get("id").Text() == wanted) {
+			return held
+		}
+	}
+	return nil
 }

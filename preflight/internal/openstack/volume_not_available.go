@@ -74,6 +74,10 @@ func (t *target) usable(a *attachment) bool {
 
 func (t *target) serverAccepts(a *attachment) bool {
 	existing := t.serversByID[a.serverID]
+	if existing == nil && a.serverID != "" && t.readable(t.Servers, model.VolumeNotAvailable, "the servers", a.instance) {
+		t.missingOrForeign(a.instance, "server", a.serverID)
+		return false
+	}
 	if existing == nil || existing.Status != "ERROR" && (!existing.Locked || t.Admin) {
 		return true
 	}

@@ -88,6 +88,8 @@ type source struct {
 	size       int64
 	kind       *cloud.VolumeType
 	zone, pool string
+	// copied means that it is a volume or snapshot, seen or not.
+	copied bool
 }
 
 func (t *target) readNewVolume(instance *model.Instance) {
@@ -119,7 +121,8 @@ func (t *target) addVolume(instance *model.Instance, size, wantedType plan.Value
 	if wantedType.Unset() && from.image != nil && from.image.Properties["cinder_img_volume_type"] != "" {
 		wantedType = plan.ValueOf(from.image.Properties["cinder_img_volume_type"])
 	}
-	if !wantedType.Unset() || kind == nil {
+	// A copy has the type of its source, never the default.
+	if !wantedType.Unset() || !from.copied {
 		kind = t.findVolumeType(instance, wantedType)
 	}
 	gb := cmp.Or(max(number(size), 0), from.size)
@@ -137,27 +140,31 @@ func (t *target) addVolume(instance *model.Instance, size, wantedType plan.Value
 func (t *target) snapshotSource(instance *model.Instance, id plan.Value) source {
 	if id.Pending() {
 		t.check.Unknown(model.VolumeNotAvailable, instance, "the snapshot")
-		return source{}
+		return source{copied: true}
 	}
 	if !t.readable(t.VolumeSnapshots, model.VolumeNotAvailable, "the volume snapshots", instance) {
-		return source{}
+		return source{copied: true}
 	}
 	for _, snapshot := range t.VolumeSnapshots.Data {
 		if snapshot.ID == id.Text() {
 			t.checkStatus(instance, fmt.Sprintf("snapshot %q", cmp.Or(snapshot.Name, snapshot.ID)), snapshot.Status, "copied", "available")
+			t.readable(t.Volumes, model.QuotaExceeded, "the volumes", instance)
 			from := t.volumesByID[snapshot.VolumeID].asSource()
 			from.size = snapshot.SizeGB
 			return from
 		}
 	}
 	t.missingOrForeign(instance, "snapshot", id.Text())
-	return source{}
+	return source{copied: true}
 }
 
 func (t *target) volumeSource(instance *model.Instance, id plan.Value) source {
 	v := t.findVolume(instance, id, "source_vol_id")
 	if v != nil && v.existing != nil {
 		t.checkStatus(instance, v.label, v.existing.Status, "copied", "available", "in-use")
+	} else if v != nil && t.volumeOf[v.maker] == nil {
+		// The source comes later in the plan, and has not been read yet.
+		v.kind = t.findVolumeType(instance, v.maker.After.Get("volume_type"))
 	}
 	return v.asSource()
 }
@@ -165,11 +172,11 @@ func (t *target) volumeSource(instance *model.Instance, id plan.Value) source {
 func (v *volume) asSource() source {
 	switch {
 	case v == nil:
-		return source{}
+		return source{copied: true}
 	case v.existing == nil:
-		return source{size: number(v.maker.After.Get("size")), kind: v.kind, zone: v.zone}
+		return source{copied: true, size: number(v.maker.After.Get("size")), kind: v.kind, zone: v.zone}
 	}
-	return source{size: v.existing.SizeGB, kind: v.kind, zone: v.zone, pool: v.existing.Pool}
+	return source{copied: true, size: v.existing.SizeGB, kind: v.kind, zone: v.zone, pool: v.existing.Pool}
 }
 
 // findVolume returns nil, having reported why, if the volume cannot be had.
