@@ -38,6 +38,8 @@ type OpenStackQuery struct {
 	UsedFlavors []string
 	// EveryFlavor stands for all flavors in UsedFlavors.
 	EveryFlavor bool
+	// UsedKeyPairs are names that a source confirms, if KeyPairs lacks them.
+	UsedKeyPairs []string
 	// DeletedSince, if not zero, asks for DeletedServers.
 	DeletedSince time.Time
 	// History asks for Actions, VolumeMessages and the images of servers in ERROR.

@@ -87,7 +87,7 @@ func (s server) convert() cloud.Server {
 var serverList = call{path: "servers/detail", key: "servers", versions: []string{"2.69", "2.47"}}
 
 func (p *pass) readServers(ctx context.Context) ([]cloud.Server, error) {
-	listed, err := list[server](ctx, p.own.nova, serverList)
+	listed, err := listCounted[server](ctx, p.own.nova, serverList, p.computeCounted)
 	if err != nil {
 		return nil, err
 	}
@@ -168,7 +168,7 @@ func (p *pass) readServerGroups(ctx context.Context) ([]cloud.ServerGroup, error
 	var groups []serverGroup
 	seen := map[string]bool{}
 	for range maxPages {
-		page, err := get[[]serverGroup](ctx, p.own.nova, c)
+		page, err := listCounted[serverGroup](ctx, p.own.nova, c, p.computeCounted || len(seen) > 0)
 		if err != nil {
 			return nil, err
 		}
@@ -192,7 +192,8 @@ func (p *pass) readServerGroups(ctx context.Context) ([]cloud.ServerGroup, error
 
 func (p *pass) readKeyPairs(ctx context.Context) ([]string, error) {
 	type entry struct{ KeyPair named }
-	listed, err := list[entry](ctx, p.own.nova, call{path: "os-keypairs", key: "keypairs", versions: []string{"2.35", "2.1"}})
+	c := call{path: "os-keypairs", key: "keypairs", versions: []string{"2.35", "2.1"}}
+	listed, err := listSurely[entry](ctx, p.own.nova, c, c.firstOnly())
 	var names []string
 	for _, e := range listed {
 		names = append(names, e.KeyPair.Name)

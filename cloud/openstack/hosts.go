@@ -57,7 +57,8 @@ func listAggregates(ctx context.Context, nova *service) ([]cloud.Aggregate, erro
 		Hosts    []string
 		Metadata map[string]string
 	}
-	listed, err := get[[]aggregate](ctx, nova, call{path: "os-aggregates", key: "aggregates"})
+	c := call{path: "os-aggregates", key: "aggregates"}
+	listed, err := listSurely[aggregate](ctx, nova, c, c.at("2.41", "2.1"))
 	return convertAll(listed, func(a aggregate) cloud.Aggregate {
 		return cloud.Aggregate{Name: a.Name, Services: sorted(a.Hosts), Metadata: nilIfEmpty(a.Metadata)}
 	}, func(a cloud.Aggregate) string { return a.Name }), err

@@ -96,11 +96,11 @@ func (p *pass) readImages(ctx context.Context, queries []cloud.OpenStackQuery) {
 func findImages(ctx context.Context, glance *service, key string) ([]image, error) {
 	all := call{path: "images", key: "images"}.with("limit", "1000")
 	if name, ok := strings.CutPrefix(key, cloud.ImageByName("")); ok {
-		return list[image](ctx, glance, all.with("name", name))
+		return listFiltered(ctx, glance, all, "name", name, func(i image) bool { return i.Name == name })
 	}
 	id, ok := strings.CutPrefix(key, cloud.ImageByID(""))
 	if !ok {
-		return list[image](ctx, glance, all)
+		return listSurely[image](ctx, glance, all, all.firstOnly())
 	}
 	// Only this call finds hidden and community images.
 	body, err := glance.fetch(ctx, call{path: "images/" + url.PathEscape(id)})

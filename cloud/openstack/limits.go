@@ -9,6 +9,7 @@ import (
 
 // A limit is one of Keystone's, registered for all projects or set for one.
 type limit struct {
+	ServiceID string `json:"service_id"`
 	Resource  string `json:"resource_name"`
 	RegionID  string `json:"region_id"`
 	ProjectID string `json:"project_id"`
@@ -16,14 +17,17 @@ type limit struct {
 	Own       int64  `json:"resource_limit"`
 }
 
-// readUnifiedLimits costs one request unless limits are registered for Nova.
+// readUnifiedLimits costs two requests unless limits are registered for Nova.
 // It leaves the use of "servers" to countServers.
 func (p *pass) readUnifiedLimits(ctx context.Context) (map[string]cloud.Quota, error) {
 	nova := p.own.nova.id
 	if nova == "" {
 		return nil, &problem{status: cloud.Absent, reason: "the catalog has no nova endpoint for this region"}
 	}
-	registered, err := list[limit](ctx, p.own.keystone, call{path: "registered_limits", key: "registered_limits"}.with("service_id", nova))
+	ofNova := func(c call) ([]limit, error) {
+		return listFiltered(ctx, p.own.keystone, c, "service_id", nova, func(l limit) bool { return l.ServiceID == nova })
+	}
+	registered, err := ofNova(call{path: "registered_limits", key: "registered_limits"})
 	if err != nil {
 		return nil, err
 	}
@@ -36,8 +40,7 @@ func (p *pass) readUnifiedLimits(ctx context.Context) (map[string]cloud.Quota, e
 		c := call{path: "usages", key: "usages", versions: []string{"1.9"}}.with("project_id", p.target.ProjectID)
 		return get[map[string]int64](ctx, p.own.placement, c)
 	})
-	c := call{path: "limits", key: "limits"}.with("service_id", nova).with("project_id", p.target.ProjectID)
-	own, err := list[limit](ctx, p.own.keystone, c)
+	own, err := ofNova(call{path: "limits", key: "limits"}.with("project_id", p.target.ProjectID))
 	used, usageErr := usage()
 	if err != nil {
 		return nil, err

@@ -21,7 +21,7 @@ func (p *pass) listNetworks(ctx context.Context) ([]cloud.Network, error) {
 		RouterExternal bool `json:"router:external"`
 	}
 	c := neutronList("networks", "id", "name", "project_id", "router:external", "shared", "subnets", "tags")
-	listed, err := list[network](ctx, p.own.neutron, c)
+	listed, err := listSurely[network](ctx, p.own.neutron, c, c.firstOnly())
 	if p.target.Admin {
 		// An administrator is shown the private networks of every project.
 		listed = slices.DeleteFunc(listed, func(n network) bool { return p.isForeign(n.ProjectID) && !n.Shared && !n.RouterExternal })
@@ -47,7 +47,7 @@ func (p *pass) readSubnets(ctx context.Context) ([]cloud.Subnet, error) {
 		AllocationPools []struct{ Start, End string } `json:"allocation_pools"`
 	}
 	c := neutronList("subnets", "id", "name", "network_id", "cidr", "gateway_ip", "allocation_pools")
-	listed, err := list[subnet](ctx, p.own.neutron, c)
+	listed, err := listSurely[subnet](ctx, p.own.neutron, c, c.firstOnly())
 	if err == nil && p.target.Admin {
 		var visible map[string]bool
 		visible, err = p.visibleNetworks()
@@ -71,7 +71,7 @@ func (p *pass) readPorts(ctx context.Context) ([]cloud.Port, error) {
 		} `json:"fixed_ips"`
 	}
 	c := neutronList("ports", "id", "name", "network_id", "device_id", "device_owner", "fixed_ips")
-	listed, err := list[port](ctx, p.own.neutron, c.with("project_id", p.target.ProjectID))
+	listed, err := listCounted[port](ctx, p.own.neutron, c.with("project_id", p.target.ProjectID), p.networkCounted)
 	return convertAll(listed, func(port port) cloud.Port {
 		addresses := map[string]string{}
 		for _, ip := range port.FixedIPs {
@@ -90,7 +90,7 @@ func (p *pass) readFloatingIPs(ctx context.Context) ([]cloud.FloatingIP, error) 
 		PortID    string `json:"port_id"`
 	}
 	c := neutronList("floatingips", "id", "floating_ip_address", "floating_network_id", "port_id")
-	listed, err := list[floatingIP](ctx, p.own.neutron, c.with("project_id", p.target.ProjectID))
+	listed, err := listCounted[floatingIP](ctx, p.own.neutron, c.with("project_id", p.target.ProjectID), p.networkCounted)
 	return convertAll(listed, func(ip floatingIP) cloud.FloatingIP { return cloud.FloatingIP(ip) },
 		func(ip cloud.FloatingIP) string { return ip.ID }), err
 }

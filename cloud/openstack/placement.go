@@ -80,11 +80,14 @@ func readForest(ctx context.Context, placement *service) (forest, error) {
 	})
 	listed, err := get[[]provider](ctx, placement, providerList)
 	summaries, summariesErr := allSummaries()
+	if err == nil && len(listed) == 0 {
+		err = denied("placement listed no providers")
+	}
 	switch {
+	case err != nil && summariesErr == nil && len(summaries) > 0:
+		return nil, partly(err)
 	case err != nil:
 		return nil, err
-	case len(listed) == 0:
-		return nil, denied("placement listed no providers")
 	case statusOf(summariesErr) == cloud.Failed:
 		return nil, summariesErr
 	}
@@ -106,12 +109,26 @@ func readForest(ctx context.Context, placement *service) (forest, error) {
 			return p.complete(ctx, placement, known, !summarised || len(listed) <= fewProviders)
 		})
 	}
-	return providers, group.Wait()
+	return providers, partly(group.Wait())
+}
+
+// partly marks a refusal by a Placement that answers other calls as a failure.
+// Only one that is closed altogether may be replaced by assumed ratios.
+func partly(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failed("%v", err)
+}
+
+// names reads the provider's traits or aggregates.
+func (p *provider) names(ctx context.Context, placement *service, part string) ([]string, error) {
+	return listSurely[string](ctx, placement, p.part(part), p.part(part).at("1.28"))
 }
 
 // readSummary has no capacities, which come with the exact inventories.
 func (p *provider) readSummary(ctx context.Context, placement *service) (summary, error) {
-	traits := start(func() ([]string, error) { return get[[]string](ctx, placement, p.part("traits")) })
+	traits := start(func() ([]string, error) { return p.names(ctx, placement, "traits") })
 	usages, usagesErr := get[map[string]int64](ctx, placement, p.part("usages"))
 	s := summary{Resources: map[string]stock{}}
 	for class, used := range usages {
@@ -165,7 +182,7 @@ func (p *provider) readInventories(ctx context.Context, placement *service) (map
 
 // readBorrowers returns the roots of the trees in the provider's aggregates.
 func (p *provider) readBorrowers(ctx context.Context, placement *service) ([]string, error) {
-	aggregates, err := get[[]string](ctx, placement, p.part("aggregates"))
+	aggregates, err := p.names(ctx, placement, "aggregates")
 	if err != nil || len(aggregates) == 0 {
 		return nil, err
 	}

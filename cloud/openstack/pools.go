@@ -42,15 +42,19 @@ func (p *pass) readPools(ctx context.Context) ([]cloud.Pool, error) {
 		return get[[]volumeService](ctx, cinder, c.with("binary", "cinder-volume"))
 	})
 	listed, err := get[[]pool](ctx, cinder, call{path: "scheduler-stats/get_pools", key: "pools"}.with("detail", "true"))
-	// The scheduler lists only the pools of working services, so without the
-	// services just the zones are lost.
-	services, _ := allServices()
+	// The scheduler lists only the pools of working services, so where policy
+	// hides the services just the zones are lost.
+	services, servicesErr := allServices()
 	types, typesErr := allTypes()
 	switch {
 	case err != nil:
 		return nil, err
 	case len(listed) == 0:
 		return nil, denied("cinder listed no pools")
+	case statusOf(servicesErr) == cloud.Failed:
+		return nil, servicesErr
+	case servicesErr == nil && len(services) == 0:
+		return nil, failed("cinder listed no volume services although it has pools")
 	case typesErr != nil:
 		return nil, typesErr
 	}

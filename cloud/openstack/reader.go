@@ -24,6 +24,7 @@ type reader struct {
 	// this reader read them.
 	probed                         map[amount]bool
 	serversLocated, volumesLocated bool
+	absentKeyPairs                 []string
 }
 
 // A pass is one Read of one target.
@@ -33,6 +34,8 @@ type pass struct {
 	networks   func() ([]cloud.Network, error)
 	ownTypes   func() ([]volumeType, error)
 	adminTypes func() ([]volumeType, error)
+	// These tell which services' quotas will be there to compare lists with.
+	computeCounted, volumesCounted, networkCounted bool
 }
 
 // A step reads one section.
@@ -118,6 +121,11 @@ func byOperator[T any](p *pass, read func(context.Context) (T, error)) func(cont
 // read reads all that is due at once, then what depends on several sections.
 func (r *reader) read(ctx context.Context, queries []cloud.OpenStackQuery) {
 	p := &pass{reader: r}
+	for _, q := range queries {
+		p.computeCounted = p.computeCounted || q.ComputeQuotas
+		p.volumesCounted = p.volumesCounted || q.VolumeQuotas
+		p.networkCounted = p.networkCounted || q.NetworkQuotas
+	}
 	networks := r.target.Networks
 	p.networks = sync.OnceValues(func() ([]cloud.Network, error) {
 		if networks.Status != cloud.NotAsked {
@@ -143,6 +151,7 @@ func (r *reader) read(ctx context.Context, queries []cloud.OpenStackQuery) {
 
 	crossCheck(r.target)
 	countServers(r.target)
+	sections.Go(func() { p.confirmKeyPairs(ctx, queries) })
 	if r.target.Hosts.OK() {
 		sections.Go(func() { p.probeUnits(ctx, queries) })
 		sections.Go(func() { p.locateServers(ctx) })

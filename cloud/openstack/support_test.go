@@ -20,13 +20,20 @@ func TestRecord(t *testing.T) {
 	if *record == "" {
 		t.Skip("needs -record")
 	}
-	cloudtest.Record(t, *record, recording).Configure(t)
+	server := cloudtest.Record(t, *record, recording)
+	server.Configure(t)
 	for _, source := range []*openstack.Source{
 		{Cloud: "lab-member", AdminCloud: "lab-admin"}, {Cloud: "lab-member"}, {Cloud: "lab-admin"}, {Cloud: "lab-reader"},
 	} {
 		query := everything()
 		query.Images = append(query.Images, cloud.ImageByID(read(t, source, query).Images[cloud.AllImages].Data[0].ID))
 		equal(t, source.Cloud+": flavors", read(t, source, query).Flavors.Status, cloud.Read)
+		read(t, source, withoutQuotas(query))
+	}
+	// These reach the calls that confirm an absence.
+	read(t, memberAndAdmin(), cloud.OpenStackQuery{KeyPairs: true, UsedKeyPairs: []string{"missing", "DEPLOY"}})
+	for _, c := range append(emptiedLists, emptiedAggregates) {
+		c.read(t, server)
 	}
 }
 

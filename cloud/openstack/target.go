@@ -62,7 +62,7 @@ func (r *reader) applyAs(own *services, name string) {
 	token := own.session.token
 	if r.own != nil && r.target.UserID != token.User.ID {
 		// These belong to the user, not to the project.
-		r.target.KeyPairs = cloud.Section[[]string]{}
+		r.target.KeyPairs, r.absentKeyPairs = cloud.Section[[]string]{}, nil
 		r.target.ComputeQuotas = cloud.Section[map[string]cloud.Quota]{}
 	}
 	if r.admin == r.own {

@@ -41,7 +41,7 @@ func (v volume) convert() cloud.Volume {
 var volumeList = call{path: "volumes/detail", key: "volumes"}
 
 func (p *pass) readVolumes(ctx context.Context) ([]cloud.Volume, error) {
-	listed, err := list[volume](ctx, p.own.cinder, volumeList)
+	listed, err := listCounted[volume](ctx, p.own.cinder, volumeList, p.volumesCounted)
 	listed = slices.DeleteFunc(listed, func(v volume) bool { return p.isForeign(v.ProjectID) })
 	return convertAll(listed, volume.convert, func(v cloud.Volume) string { return v.ID }), err
 }
@@ -71,7 +71,7 @@ func (p *pass) readVolumeSnapshots(ctx context.Context) ([]cloud.VolumeSnapshot,
 		Size             int64
 		VolumeID         string `json:"volume_id"`
 	}
-	listed, err := list[snapshot](ctx, p.own.cinder, call{path: "snapshots", key: "snapshots"})
+	listed, err := listCounted[snapshot](ctx, p.own.cinder, call{path: "snapshots", key: "snapshots"}, p.volumesCounted)
 	return convertAll(listed, func(s snapshot) cloud.VolumeSnapshot {
 		return cloud.VolumeSnapshot{ID: s.ID, Name: s.Name, Status: s.Status, SizeGB: s.Size, VolumeID: s.VolumeID}
 	}, func(s cloud.VolumeSnapshot) string { return s.ID }), err

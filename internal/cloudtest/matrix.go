@@ -2,11 +2,13 @@ package cloudtest
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -44,8 +46,10 @@ type Matrix struct {
 	// Only, if set, picks the trials to run.
 	Only func(key, fault string) bool
 	// Partial means that the login does not see everything, so a plan may be
-	// incomplete without any fault.
+	// incomplete or a risk without any fault.
 	Partial bool
+	// AtOnce bounds the trials under way, for a cloud that is slow to answer.
+	AtOnce int
 
 	// trials maps the client's end of each connection to its *trial.
 	trials sync.Map
@@ -64,6 +68,9 @@ func (m *Matrix) Run(t testing.TB, plans []*plan.Plan, source func() cloud.Sourc
 	}))
 	defer stranger.Close()
 
+	// The trials make much garbage and keep little.
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
+
 	j := &judge{t: t, plans: plans}
 	survey := &trial{}
 	snapshot, err := m.gather(t, survey, plans, source())
@@ -72,7 +79,7 @@ func (m *Matrix) Run(t testing.TB, plans []*plan.Plan, source func() cloud.Sourc
 	}
 	healthy, sound := j.reports(snapshot), len(survey.seen) > 0
 	for i, result := range healthy {
-		if !isTrue(plans[i], result.Verdict) && (!m.Partial || result.Verdict != report.Incomplete) {
+		if !isTrue(plans[i], result.Verdict) && (!m.Partial || isDefinite(result.Verdict)) {
 			t.Errorf("without any fault, %q is %s: %s %v", plans[i].Name, result.Verdict, result.Summary, result.Unchecked)
 			sound = false
 		}
@@ -83,18 +90,18 @@ func (m *Matrix) Run(t testing.TB, plans []*plan.Plan, source func() cloud.Sourc
 
 	trials := m.plan(survey.seen, m.faults(stranger.URL))
 	var running errgroup.Group
-	running.SetLimit(trialsAtOnce)
+	running.SetLimit(cmp.Or(m.AtOnce, trialsAtOnce))
 	for _, tr := range trials {
 		running.Go(func() error {
 			snapshot, err := m.gather(t, tr, plans, source())
 			switch {
-			case !tr.struck.Load():
+			case !tr.hasStruck():
 				t.Errorf("%s: the request was not made; is its key the same in every run?", tr)
 			case tr.once && err != nil:
 				t.Errorf("%s: not retried: %v", tr, err)
 			case tr.once:
 				j.unchanged(tr, snapshot, healthy)
-			case err == nil && (m.Blind == nil || !m.Blind(tr.key, tr.fault.Name)):
+			case err == nil && (m.Blind == nil || !m.Blind(tr.keys[0], tr.fault.Name)):
 				j.neverWrong(tr, snapshot)
 			}
 			return nil
@@ -105,15 +112,22 @@ func (m *Matrix) Run(t testing.TB, plans []*plan.Plan, source func() cloud.Sourc
 }
 
 func (m *Matrix) plan(seen map[string][]exchange, faults []Fault) (trials []*trial) {
+	once := make([][]string, len(faults))
 	for _, key := range slices.Sorted(maps.Keys(seen)) {
-		for _, fault := range faults {
+		for i, fault := range faults {
 			if m.Only != nil && !m.Only(key, fault.Name) || !slices.ContainsFunc(seen[key], fault.changes) {
 				continue
 			}
-			trials = append(trials, &trial{key: key, fault: fault})
+			trials = append(trials, &trial{keys: []string{key}, fault: fault})
 			if fault.Passing {
-				trials = append(trials, &trial{key: key, fault: fault, once: true})
+				once[i] = append(once[i], key)
 			}
+		}
+	}
+	// No number of first strikes may leave a trace, so one trial has them all.
+	for i, keys := range once {
+		if keys != nil {
+			trials = append(trials, &trial{keys: keys, fault: faults[i], once: true})
 		}
 	}
 	return trials
@@ -126,6 +140,8 @@ func (f Fault) changes(e exchange) bool {
 	edited := f.edit(e.request, e.reply)
 	return edited != nil && !bytes.Equal(edited, e.reply)
 }
+
+func isDefinite(verdict report.Verdict) bool { return verdict == report.Pass || verdict == report.Fail }
 
 func isTrue(p *plan.Plan, verdict report.Verdict) bool {
 	return strings.HasPrefix(p.Name, string(verdict))
@@ -162,7 +178,7 @@ func (j *judge) reports(snapshot *cloud.Snapshot) []*report.Report {
 
 func (j *judge) neverWrong(tr *trial, snapshot *cloud.Snapshot) {
 	for i, result := range j.reports(snapshot) {
-		if (result.Verdict == report.Pass || result.Verdict == report.Fail) && !isTrue(j.plans[i], result.Verdict) {
+		if isDefinite(result.Verdict) && !isTrue(j.plans[i], result.Verdict) {
 			j.t.Errorf("%s: %q became %s: %s", tr, j.plans[i].Name, result.Verdict, result.Summary)
 		}
 	}

@@ -26,13 +26,25 @@ func Record(t testing.TB, authURL, path string) *Server {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := &recorder{origins: map[string]string{}, tokens: map[string]string{}, replies: map[Request]Reply{}}
-	r.learn("identity", authURL)
+	r := newRecorder(authURL)
 	t.Cleanup(func() {
 		if err := os.WriteFile(path, r.encode(), 0o644); err != nil {
 			t.Error(err)
 		}
 	})
+	return r.serve(t)
+}
+
+// Proxy is Record without the file.
+func Proxy(t testing.TB, authURL string) *Server { return newRecorder(authURL).serve(t) }
+
+func newRecorder(authURL string) *recorder {
+	r := &recorder{origins: map[string]string{}, tokens: map[string]string{}, replies: map[Request]Reply{}}
+	r.learn("identity", authURL)
+	return r
+}
+
+func (r *recorder) serve(t testing.TB) *Server {
 	return serve(t, func(request Request, body []byte) (Reply, bool) {
 		reply, err := r.forward(request, body)
 		if err != nil {
@@ -57,17 +69,18 @@ func (r *recorder) learn(service, endpoint string) {
 }
 
 func (r *recorder) forward(request Request, body []byte) (Reply, error) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
 	service, rest, _ := strings.Cut(request.URI[1:], "/")
+	r.mutex.Lock()
+	address, token := r.origins[service], r.tokens[request.User]
+	r.mutex.Unlock()
 	body = bytes.ReplaceAll(body, []byte(Password), []byte(labPassword))
-	outgoing, err := http.NewRequest(request.Method, r.origins[service]+"/"+rest, bytes.NewReader(body))
+	outgoing, err := http.NewRequest(request.Method, address+"/"+rest, bytes.NewReader(body))
 	if err != nil {
 		return Reply{}, err
 	}
 	for name, value := range map[string]string{
 		"Accept": "application/json", "Content-Type": "application/json",
-		"X-Auth-Token": r.tokens[request.User], "OpenStack-API-Version": request.Version,
+		"X-Auth-Token": token, "OpenStack-API-Version": request.Version,
 	} {
 		if value != "" {
 			outgoing.Header.Set(name, value)
@@ -82,6 +95,8 @@ func (r *recorder) forward(request Request, body []byte) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	if request.URI == loginPath {
 		r.tokens[request.User] = response.Header.Get("X-Subject-Token")
 		r.learnCatalog(content)

@@ -9,9 +9,9 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/http/httptrace"
+	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -30,14 +30,15 @@ const (
 	patience = 3 * time.Minute
 )
 
-// A trial is one reading of the cloud, with one fault in the requests of one key.
-// Without a key it has no fault, and notes what it sees.
+// A trial is one reading of the cloud, with one fault in the requests of some keys.
+// Without keys it has no fault, and notes what it sees.
 type trial struct {
-	key   string
+	keys  []string
 	fault Fault
 	once  bool
 
-	struck atomic.Bool
+	// struck holds the keys whose requests have come.
+	struck sync.Map
 	expire func()
 
 	mutex       sync.Mutex
@@ -54,9 +55,25 @@ type exchange struct {
 
 func (tr *trial) String() string {
 	if tr.once {
-		return tr.fault.Name + " once in " + tr.key
+		return tr.fault.Name + " once in each request"
 	}
-	return tr.fault.Name + " in " + tr.key
+	return tr.fault.Name + " in " + strings.Join(tr.keys, ", ")
+}
+
+// strikes reports whether the fault meets this request.
+func (tr *trial) strikes(key string) bool {
+	if !slices.Contains(tr.keys, key) {
+		return false
+	}
+	_, again := tr.struck.Swap(key, true)
+	return !again || !tr.once
+}
+
+func (tr *trial) hasStruck() bool {
+	return slices.ContainsFunc(tr.keys, func(key string) bool {
+		_, struck := tr.struck.Load(key)
+		return struck
+	})
 }
 
 // A deadline passes when it is told to, so a busy machine cannot make it early.
@@ -140,11 +157,11 @@ func (m *Matrix) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	spoiled := tr.spoiled
 	tr.mutex.Unlock()
 	switch {
-	case tr.key == "":
+	case tr.keys == nil:
 		tr.note(w, r, key, m.Healthy)
 	case spoiled != nil && strings.Contains(r.URL.RequestURI()+string(body), NextPage):
 		relay(w, spoiled, spoiled.Body.Bytes(), spoiled.Body.Len())
-	case key != tr.key || tr.struck.Swap(true) && tr.once:
+	case !tr.strikes(key):
 		m.Healthy.ServeHTTP(w, r)
 	default:
 		tr.strike(w, r, m.Healthy)

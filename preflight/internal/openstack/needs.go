@@ -112,7 +112,9 @@ func askForServer(q *cloud.OpenStackQuery, instance *model.Instance, known *clou
 	if instance.Action == plan.Update {
 		return
 	}
-	q.KeyPairs = q.KeyPairs || after.Get("key_pair").Text() != ""
+	if name := after.Get("key_pair").Text(); name != "" {
+		q.KeyPairs, q.UsedKeyPairs = true, addOnce(q.UsedKeyPairs, name)
+	}
 	if after.Get("network_mode").Text() != "none" {
 		askForPort(q)
 	}
