@@ -120,7 +120,7 @@ func (g *gate) read(ctx context.Context, load loader) ([]*plan.Plan, *cloud.Snap
 	var snapshot *cloud.Snapshot
 	saved := background.Start(func() (err error) {
 		if g.snapshotPath != "" {
-			snapshot, err = g.clouds.readSaved(g.snapshotPath)
+			snapshot, err = g.clouds.readSaved(ctx, g.snapshotPath)
 		}
 		return err
 	})

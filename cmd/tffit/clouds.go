@@ -71,12 +71,12 @@ func (f *cloudFlags) readLive(ctx context.Context, plans []*plan.Plan, ui *termi
 }
 
 // readSaved reads a snapshot file, with --capacity merged into it.
-func (f *cloudFlags) readSaved(path string) (*cloud.Snapshot, error) {
+func (f *cloudFlags) readSaved(ctx context.Context, path string) (*cloud.Snapshot, error) {
 	snapshot, err := f.readSnapshotFile(path)
 	if err != nil {
 		return nil, err
 	}
-	published, err := f.readCapacity(context.Background())
+	published, err := f.readCapacity(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -73,7 +74,11 @@ func (c *snapshotCommand) run(command *cobra.Command, paths []string) error {
 	}
 	c.ui.endProgress()
 	if err := replaceFile(c.output, snapshot.Encode); err != nil {
-		return fmt.Errorf("cannot write %s: %w; give -o a file in a folder that you may write to", c.output, withoutPath(err))
+		cure := "give -o a file in a folder that you may write to"
+		if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG) {
+			cure = "make room, or give -o a file on another disk"
+		}
+		return fmt.Errorf("cannot write %s: %w; %s", c.output, withoutPath(err), cure)
 	}
 	return nil
 }
