@@ -8,9 +8,9 @@ import "math"
 // constant cost for each placement on large ones.
 type ranking struct {
 	heap []entry
-	// low and span are by weigher.
-	low, span []float64
-	valid     bool
+	// scales is by weigher.
+	scales []scale
+	valid  bool
 	// built and seen are positions in replayer.changed.
 	built, seen int
 }
@@ -62,55 +62,82 @@ func (r *replayer) rebuild(shape int) {
 	*ranking = ranking.emptied(len(r.changed))
 	for bin := range r.Bins {
 		if r.accepts(shape, bin) {
-			ranking.heap = append(ranking.heap, entry{bin: int32(bin)})
+			ranking.heap = append(ranking.heap, r.entryOf(bin, 0))
 		}
 	}
-	r.work += len(r.Bins) / 4
+	r.work += len(r.Bins)/4 + len(ranking.heap)
 	for _, weigher := range r.Weighers {
-		low, high := 0.0, 1.0
-		if weigher.Scale != Unscaled && r.uses(weigher) {
-			low, high = math.Inf(1), math.Inf(-1)
-			for _, candidate := range ranking.heap {
-				value := weigher.Value(&r.state, shape, int(candidate.bin))
-				low, high = min(low, value), max(high, value)
-			}
-			if weigher.Scale == FromZero {
-				low = 0
-			}
-		}
-		ranking.low, ranking.span = append(ranking.low, low), append(ranking.span, high-low)
-	}
-	for i, candidate := range ranking.heap {
-		ranking.heap[i] = r.weigh(shape, int(candidate.bin))
+		ranking.scales = append(ranking.scales, r.addScores(shape, weigher, ranking.heap))
 	}
 	for i := len(ranking.heap)/2 - 1; i >= 0; i-- {
 		ranking.sink(i)
 	}
 }
 
+// addScores adds one weigher's part to each entry, and returns the scale it found.
+func (r *replayer) addScores(shape int, weigher Weigher, entries []entry) scale {
+	if !r.uses(weigher) {
+		return scale{}
+	}
+	low, high := math.Inf(1), math.Inf(-1)
+	r.values = r.values[:0]
+	for _, e := range entries {
+		value := weigher.Value(&r.state, shape, int(e.bin))
+		if r.values = append(r.values, value); value < low {
+			low = value
+		}
+		if value > high {
+			high = value
+		}
+	}
+	found := scale{span: 1}
+	switch weigher.Scale {
+	case FromZero:
+		found = scale{span: high, clamped: true}
+	case FromLowest:
+		found = scale{low: low, span: high - low}
+	}
+	for i, value := range r.values {
+		entries[i].score += weigher.Multipliers[entries[i].bin] * found.of(value)
+	}
+	return found
+}
+
 func (r *replayer) uses(weigher Weigher) bool { return r.erratic || !weigher.Erratic }
 
 func (r *replayer) weigh(shape, bin int) entry {
 	r.work++
-	ranking, score := &r.rankings[shape], 0.0
+	scales, score := r.rankings[shape].scales, 0.0
 	for i, weigher := range r.Weighers {
-		if !r.uses(weigher) {
-			continue
+		if r.uses(weigher) {
+			score += weigher.Multipliers[bin] * scales[i].of(weigher.Value(&r.state, shape, bin))
 		}
-		value := weigher.Value(&r.state, shape, bin) - ranking.low[i]
-		if weigher.Scale == FromZero {
-			value = max(value, 0)
-		}
-		if ranking.span[i] > 0 {
-			value /= ranking.span[i]
-		}
-		score += weigher.Multipliers[bin] * value
 	}
+	return r.entryOf(bin, score)
+}
+
+func (r *replayer) entryOf(bin int, score float64) entry {
 	return entry{score, r.tiebreak[bin], int32(bin), r.versions[bin]}
 }
 
+// A scale is a weigher's Scale with the extremes that it had at the last rebuild.
+type scale struct {
+	low, span float64
+	clamped   bool
+}
+
+func (s scale) of(value float64) float64 {
+	if value -= s.low; s.clamped && value < 0 {
+		return 0
+	}
+	if s.span > 0 {
+		return value / s.span
+	}
+	return value
+}
+
 func (k *ranking) emptied(position int) ranking {
-	return ranking{heap: k.heap[:0], low: k.low[:0], span: k.span[:0], valid: true, built: position, seen: position}
+	return ranking{heap: k.heap[:0], scales: k.scales[:0], valid: true, built: position, seen: position}
 }
 
 // The heap is written out because container/heap would allocate for each entry.

@@ -28,6 +28,7 @@ type replayer struct {
 	versions        []int32
 	tiebreak        []uint32
 	aside, choices  []entry
+	values          []float64
 }
 
 func newReplayer(b *bounds) *replayer {
