@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -10,7 +11,11 @@ import (
 	"github.com/tffit/tffit/cloud"
 )
 
-const reference = "testdata/lab/openstack/scenarios/cluster-short"
+const (
+	scenarios = "testdata/lab/openstack/scenarios"
+	reference = scenarios + "/cluster-short"
+	workers   = 1000
+)
 
 type object = map[string]any
 
@@ -54,7 +59,6 @@ func repeated(entries any, count int) (grown []any) {
 // writeCluster writes the lab's real plan of cluster-short, grown to 1,000
 // workers, its HCL in a folder of its own, and a cloud with room for 900.
 func writeCluster(dir string) error {
-	const workers = 1000
 	var plan object
 	if err := readJSON(filepath.Join(reference, "plan.json"), &plan); err != nil {
 		return err
@@ -65,14 +69,7 @@ func writeCluster(dir string) error {
 	if err := writeJSON(filepath.Join(dir, "cluster", "plan.json"), plan); err != nil {
 		return err
 	}
-	if err := writeJSON(filepath.Join(dir, "hcl", "terraform.tfvars.json"), object{"workers": workers}); err != nil {
-		return err
-	}
-	source, err := os.ReadFile(filepath.Join(reference, "main.tf"))
-	if err != nil {
-		return err
-	}
-	if err := os.WriteFile(filepath.Join(dir, "hcl", "main.tf"), source, 0o644); err != nil {
+	if err := writeHCL(filepath.Join(dir, "hcl"), workers); err != nil {
 		return err
 	}
 	return writeCloud(filepath.Join(dir, "cluster", "cloud.json"), 450, func(o *cloud.OpenStack) {
@@ -87,6 +84,18 @@ func writeCluster(dir string) error {
 			}
 		}
 	})
+}
+
+// writeHCL writes the configuration of cluster-short with this many workers.
+func writeHCL(dir string, count int) error {
+	if err := writeJSON(filepath.Join(dir, "terraform.tfvars.json"), object{"workers": count}); err != nil {
+		return err
+	}
+	source, err := os.ReadFile(filepath.Join(reference, "main.tf"))
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, "main.tf"), source, 0o644)
 }
 
 // writeCloud writes the reference cloud with this many hosts and no other limit.
@@ -119,36 +128,41 @@ func writeCloud(path string, hosts int, alter func(*cloud.OpenStack)) error {
 	return writeJSON(path, snapshot)
 }
 
-// writeMixed writes this many servers of four flavors, and 5% fewer hosts with 92
-// GiB free each. The largest need a host to themselves, so the order decides.
+// writeMixed writes this many servers of four flavors, each a copy of one in a real
+// plan, and 5% fewer hosts with 92 GiB free each. The largest need a host to
+// themselves, so the order decides.
 func writeMixed(dir string, size int) error {
-	var changes, resources []any
+	var plan object
+	if err := readJSON(filepath.Join(scenarios, "mixed-flavors-race", "plan.json"), &plan); err != nil {
+		return err
+	}
+	planned, configured := plan["planned_values"].(object)["root_module"].(object), plan["configuration"].(object)["root_module"].(object)
+	var changes, values, blocks []any
 	var flavors []cloud.Flavor
 	variables := object{}
 	for _, pool := range []struct{ gib, percent int }{{16, 4}, {32, 4}, {48, 4}, {80, 88}} {
 		name, count := fmt.Sprint("m", pool.gib), size*pool.percent/100
 		flavors = append(flavors, cloud.Flavor{ID: name, Name: name, VCPUs: 4, RAMMB: int64(pool.gib) << 10, DiskGB: 10})
 		variables[name] = object{"value": count}
-		resource := object{"mode": "managed", "type": "openstack_compute_instance_v2", "name": name}
-		for i := range count {
-			change := maps.Clone(resource)
-			change["index"], change["change"] = i, object{
-				"actions": []string{"create"}, "after": object{"flavor_name": name, "image_name": "debian", "network_mode": "none"},
-			}
-			changes = append(changes, change)
-		}
-		resource["provider_config_key"], resource["count_expression"] = "openstack", object{"references": []string{"var." + name}}
-		resources = append(resources, resource)
+		changes = append(changes, repeated(renamed(plan["resource_changes"], name), count)...)
+		values = append(values, repeated(renamed(planned["resources"], name), count)...)
+		blocks = append(blocks, renamed(configured["resources"], name)...)
 	}
-	err := writeJSON(filepath.Join(dir, "plan.json"), object{
-		"format_version": "1.2", "variables": variables, "resource_changes": changes,
-		"configuration": object{"root_module": object{"resources": resources}},
-	})
-	if err != nil {
+	plan["variables"], plan["resource_changes"], planned["resources"], configured["resources"] = variables, changes, values, blocks
+	if err := writeJSON(filepath.Join(dir, "plan.json"), plan); err != nil {
 		return err
 	}
 	return writeCloud(filepath.Join(dir, "cloud.json"), size*95/100, func(o *cloud.OpenStack) {
 		o.Flavors.Data = flavors
 		o.Images[cloud.ImageByName("debian")] = cloud.Known([]cloud.Image{{ID: "debian", Name: "debian", Status: "active"}})
 	})
+}
+
+// renamed returns the first entry of a list, with this name for its resource,
+// flavor and variable, which that plan all calls "big".
+func renamed(entries any, name string) (first []any) {
+	// Neither can fail on what was read from JSON.
+	text, _ := json.Marshal(entries.([]any)[:1])
+	_ = json.Unmarshal(bytes.ReplaceAll(text, []byte("big"), []byte(name)), &first)
+	return first
 }

@@ -1,25 +1,20 @@
-// Bench times tffit against conftest on large inputs, in one run. See docs/speed.md.
+// Bench times tffit against conftest and tofu on large inputs, in one run. See docs/speed.md.
 package main
 
 import (
-	"bytes"
 	"errors"
 	"flag"
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
-	"time"
 )
 
 var (
-	tffit = flag.String("tffit", "bin/tffit", "the binary to time")
-	dir   = flag.String("dir", "bin/bench", "where the inputs are written")
-	runs  = flag.Int("runs", 5, "how often each command is run")
+	tffit   = flag.String("tffit", "bin/tffit", "the binary to time")
+	dir     = flag.String("dir", "bin/bench", "where the inputs are written")
+	runs    = flag.Int("runs", 9, "how often each command is run")
+	withLab = flag.Bool("lab", false, "also time tofu and a live check; needs the lab's env, with cluster-short loaded")
 )
 
 // The usual plan gate, with one trivial rule.
@@ -28,14 +23,10 @@ const policy = `package main
 deny contains "no deletes" if input.resource_changes[_].change.actions[_] == "delete"
 `
 
-// A work is a command, which must end with the exit code.
-type work struct {
-	name, folder string
-	exit         int
-	command      []string
-	times        []time.Duration
-	peakMiB      float64
-}
+const willNotFit = 3
+
+// A comparison says how many times as long the slower work takes.
+type comparison struct{ slower, faster *work }
 
 func main() {
 	flag.Parse()
@@ -50,55 +41,54 @@ func run() error {
 		return err
 	}
 	err = errors.Join(writeCluster(*dir), writeMixed(filepath.Join(*dir, "mixed"), 1000), writeMixed(filepath.Join(*dir, "mixed10"), 10000),
-		os.WriteFile(filepath.Join(*dir, "cluster", "policy.rego"), []byte(policy), 0o644))
+		os.WriteFile(filepath.Join(*dir, "policy.rego"), []byte(policy), 0o644))
 	if err != nil {
 		return err
 	}
-	check := []string{binary, "check", "plan.json", "--snapshot", "cloud.json"}
-	conftest := &work{name: "conftest, 3,000 resources", folder: "cluster", command: []string{"conftest", "test", "-p", "policy.rego", "plan.json"}}
-	mixed := &work{name: "1,000 servers of 4 flavors", folder: "mixed", exit: 3, command: check}
-	mixed10 := &work{name: "10,000 servers of 4 flavors", folder: "mixed10", exit: 3, command: check}
-	works := []*work{
-		conftest, {name: "tffit, 3,000 resources", folder: "cluster", exit: 3, command: check},
-		{name: "the same from HCL", folder: "hcl", exit: 3, command: []string{binary, "check", "--snapshot", "../cluster/cloud.json"}},
-		mixed, mixed10, {name: "tffit version", command: []string{binary, "version"}},
+	check, test := []string{binary, "check", "plan.json", "--snapshot", "cloud.json"}, []string{"conftest", "test", "-p", "../policy.rego", "plan.json"}
+	var (
+		conftest      = &work{name: "conftest, reference plan", folder: "cluster", command: test}
+		cluster       = &work{name: "tffit, reference plan", folder: "cluster", exit: willNotFit, command: check}
+		hcl           = &work{name: "tffit, reference HCL", folder: "hcl", exit: willNotFit, command: []string{binary, "check", "--snapshot", "../cluster/cloud.json"}}
+		conftestMixed = &work{name: "conftest, 4 flavors", folder: "mixed", command: test}
+		mixed         = &work{name: "tffit, 4 flavors", folder: "mixed", exit: willNotFit, command: check}
+		mixed10       = &work{name: "tffit, 4 flavors x 10", folder: "mixed10", exit: willNotFit, command: check}
+	)
+	works := []*work{conftest, cluster, hcl, conftestMixed, mixed, mixed10, {name: "tffit version", command: []string{binary, "version"}}}
+	comparisons := []comparison{{conftest, cluster}, {conftest, mixed}, {conftestMixed, mixed}, {mixed10, mixed}}
+	if *withLab {
+		large, small, live, err := labWorks(binary)
+		if err != nil {
+			return err
+		}
+		works, comparisons = append(works, small, live, large), append(comparisons, comparison{large, hcl}, comparison{small, live})
 	}
 	// Taking turns spreads any disturbance over all of them.
-	for range *runs {
+	for round := range *runs {
 		for _, w := range works {
+			if w.once && round < *runs-1 {
+				continue
+			}
 			if err := w.measure(); err != nil {
-				return fmt.Errorf("%s: %w", w.name, err)
+				return err
 			}
 		}
 	}
-	fmt.Printf("%-30s %9s %9s %18s\n", "", "median", "peak", "conftest's / this")
-	for _, w := range works {
-		fmt.Printf("%-30s %7.3f s %5.0f MiB %18.1f\n", w.name, w.median(), w.peakMiB, conftest.median()/w.median())
-	}
-	fmt.Printf("Ten times the servers and hosts take %.1f times as long.\n", mixed10.median()/mixed.median())
-	return nil
+	return show(binary, works, comparisons)
 }
 
-// measure has GNU time report the peak, which Go's own figure for a child would
-// mix with this process's.
-func (w *work) measure() error {
-	command := exec.Command("time", append([]string{"-q", "-f", "%M"}, w.command...)...)
-	var stderr bytes.Buffer
-	command.Dir, command.Stderr = filepath.Join(*dir, w.folder), &stderr
-	started := time.Now()
-	err := command.Run()
-	w.times = append(w.times, time.Since(started))
-	if command.ProcessState == nil {
+func show(binary string, works []*work, comparisons []comparison) error {
+	for _, w := range works {
+		fmt.Printf("%-28s %8.3f s %5.0f MiB\n", w.name, w.median(), w.peakMiB)
+	}
+	fmt.Println()
+	for _, c := range comparisons {
+		fmt.Printf("%-28s takes %6.1f times as long as  %s\n", c.slower.name, c.slower.median()/c.faster.median(), c.faster.name)
+	}
+	info, err := os.Stat(binary)
+	if err != nil {
 		return err
 	}
-	kib, err := strconv.ParseFloat(strings.TrimSpace(stderr.String()), 64)
-	if code := command.ProcessState.ExitCode(); code != w.exit || err != nil {
-		return fmt.Errorf("exit %d, want %d: %s", code, w.exit, &stderr)
-	}
-	w.peakMiB = max(w.peakMiB, kib/1024)
+	fmt.Printf("\nThe binary has %.0f MB.\n", float64(info.Size())/1e6)
 	return nil
-}
-
-func (w *work) median() float64 {
-	return slices.Sorted(slices.Values(w.times))[len(w.times)/2].Seconds()
 }
