@@ -60,6 +60,7 @@ storage pools, addresses and quotas. It only reads from the cloud.`,
 		newRulesCommand(ui),
 		newDemoCommand(ui),
 		newVersionCommand(ui),
+		newManCommand(),
 	)
 	addCompletion(root)
 	return root

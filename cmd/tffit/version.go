@@ -5,12 +5,16 @@ import (
 	"io"
 	"runtime"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
 
 // version overrides the build information: -ldflags '-X main.version=v1.2.3'.
 var version string
+
+// archivedCommit is filled in by `git archive`, whose output Go cannot stamp.
+const archivedCommit = "$Format:%H$"
 
 func newVersionCommand(ui *terminal) *cobra.Command {
 	return &cobra.Command{
@@ -28,14 +32,21 @@ func newVersionCommand(ui *terminal) *cobra.Command {
 }
 
 func currentVersion() string {
-	build, _ := debug.ReadBuildInfo()
-	return fmt.Sprintf("%s (%s, %s/%s)", versionOf(version, build), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("%s (%s, %s/%s)", shortVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
-func versionOf(override string, build *debug.BuildInfo) string {
+func shortVersion() string {
+	build, _ := debug.ReadBuildInfo()
+	return versionOf(version, archivedCommit, build)
+}
+
+func versionOf(override, archived string, build *debug.BuildInfo) string {
 	switch {
 	case override != "":
 		return override
+	case !strings.HasPrefix(archived, "$"):
+		// Any stamp is then that of a repository which the archive was unpacked in.
+		return fmt.Sprintf("devel-%.12s", archived)
 	case build == nil:
 		return "devel"
 	case build.Main.Version != "" && build.Main.Version != "(devel)":
