@@ -67,9 +67,12 @@ type GCEDisk struct {
 	// AccessMode is set only for Hyperdisk.
 	AccessMode string `json:"access_mode,omitempty"`
 	// MultiWriter is nil unless the beta API, which alone shows it, was read.
-	MultiWriter  *bool         `json:"multi_writer,omitempty"`
-	ReplicaZones []string      `json:"replica_zones,omitempty"`
-	Users        []GCEDiskUser `json:"users,omitempty"`
+	MultiWriter *bool `json:"multi_writer,omitempty"`
+	// MultiWriterUnread is why the beta API gave no answer. It is empty if the
+	// endpoint has no such API.
+	MultiWriterUnread string        `json:"multi_writer_unread,omitempty"`
+	ReplicaZones      []string      `json:"replica_zones,omitempty"`
+	Users             []GCEDiskUser `json:"users,omitempty"`
 }
 
 // A GCEDiskUser is an instance that holds a disk.

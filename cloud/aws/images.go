@@ -13,8 +13,8 @@ import (
 )
 
 // imagesByID includes deprecated images, which still launch.
-func (r *reader) imagesByID(ctx context.Context, where []types.Filter) (map[string]*cloud.AWSImage, error) {
-	return r.images(ctx, &ec2.DescribeImagesInput{Filters: where, IncludeDeprecated: aws.Bool(true)})
+func (r *reader) imagesByID(ctx context.Context, which selection) (map[string]*cloud.AWSImage, error) {
+	return r.images(ctx, &ec2.DescribeImagesInput{Filters: which.filters, ImageIds: which.ids, IncludeDeprecated: aws.Bool(true)})
 }
 
 // images sets no page size: EC2 would cut its vast catalog into pages before it
@@ -48,8 +48,12 @@ func (r *reader) template(ctx context.Context, keys []string) (map[string]*cloud
 	if code := errorCode(err); strings.HasPrefix(code, "InvalidLaunchTemplate") && strings.Contains(code, "NotFound") {
 		return nil, nil
 	}
-	if err != nil || len(reply.LaunchTemplateVersions) == 0 {
+	if err != nil {
 		return nil, err
+	}
+	// EC2 refuses a version that does not exist.
+	if len(reply.LaunchTemplateVersions) == 0 {
+		return nil, errNonsense
 	}
 	return map[string]*cloud.AWSTemplate{keys[0]: templateOf(reply.LaunchTemplateVersions[0].LaunchTemplateData)}, nil
 }

@@ -85,7 +85,7 @@ func loadConfig(ctx context.Context, args arguments, optional bool, fallbackRegi
 		}
 	}
 	fromBlock := func(o *config.LoadOptions) error {
-		o.HTTPClient, o.Logger, o.APIOptions = client, logging.Nop{}, []func(*middleware.Stack) error{refuseWrites, logAttempts}
+		o.HTTPClient, o.Logger, o.APIOptions = client, logging.Nop{}, []func(*middleware.Stack) error{refuseWrites, wholeReplies, logAttempts}
 		o.Region, o.SharedConfigProfile = args["region"], args["profile"]
 		o.SharedConfigFiles, o.SharedCredentialsFiles = args.files("shared_config_files"), args.files("shared_credentials_files")
 		o.EC2IMDSEndpoint = args["ec2_metadata_service_endpoint"]

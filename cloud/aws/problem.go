@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -25,6 +26,7 @@ type problem struct {
 var (
 	plainCode    = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9.]{0,63}$`)
 	errPagesLoop = errors.New("sent the same page twice")
+	errNonsense  = errors.New("sent an answer that made no sense")
 )
 
 func errorCode(err error) string {
@@ -35,14 +37,16 @@ func errorCode(err error) string {
 	return ""
 }
 
-// statusOf returns the HTTP status of a failed call, or zero if nothing answered.
-func statusOf(err error) int {
-	var reply *smithyhttp.ResponseError
-	if errors.As(err, &reply) && reply.Response != nil && reply.Response.Response != nil {
-		return reply.HTTPStatusCode()
+// replyOf returns the reply to a failed call, or nil if nothing answered.
+func replyOf(err error) *http.Response {
+	var failed *smithyhttp.ResponseError
+	if errors.As(err, &failed) && failed.Response != nil {
+		return failed.Response.Response
 	}
-	return 0
+	return nil
 }
+
+func statusOf(err error) int { return cmp.Or(replyOf(err), &http.Response{}).StatusCode }
 
 func explain(service string, err error) problem {
 	p, code, httpStatus := problem{status: cloud.Failed}, errorCode(err), statusOf(err)
@@ -50,13 +54,13 @@ func explain(service string, err error) problem {
 	case errors.Is(err, errPagesLoop):
 		p.reason = fmt.Sprintf("%s %v", service, errPagesLoop)
 	case throttled(err):
-		p.reason = fmt.Sprintf("%s kept answering %s", service, code)
+		p.reason = fmt.Sprintf("%s kept answering %s", service, cmp.Or(code, http.StatusText(httpStatus)))
 	case code != "":
 		p.reason = fmt.Sprintf("%s answered %s", service, code)
 	case httpStatus >= http.StatusMultipleChoices:
 		p.reason = fmt.Sprintf("%s answered %d %s", service, httpStatus, http.StatusText(httpStatus))
-	case httpStatus != 0:
-		p.reason = service + " sent an answer that made no sense"
+	case httpStatus != 0, errors.Is(err, errNonsense):
+		p.reason = fmt.Sprintf("%s %v", service, errNonsense)
 	default:
 		p.reason, p.silent = service+" "+readonly.Explain(err), true
 	}

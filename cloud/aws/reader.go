@@ -2,13 +2,9 @@ package aws
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"sync"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/ec2"
-	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tffit/tffit/cloud"
@@ -42,7 +38,7 @@ func (r *reader) read(ctx context.Context, q cloud.AWSQuery) error {
 	readKeyed(ctx, r, ec2Name, &t.Volumes, q.Volumes, mostFilterValues, by("volume-id", r.volumes))
 	readKeyed(ctx, r, ec2Name, &t.Instances, q.Instances, mostFilterValues, by("instance-id", r.instances))
 	readKeyed(ctx, r, ec2Name, &t.InstanceTypes, q.InstanceTypes, mostFilterValues, by("instance-type", r.instanceTypes))
-	readKeyed(ctx, r, ec2Name, &t.Offerings, q.Offerings, mostFilterValues, by("instance-type", r.offerings))
+	readKeyed(ctx, r, ec2Name, &t.Offerings, q.Offerings, mostFilterValues, r.offerings)
 	readKeyed(ctx, r, ec2Name, &t.Images, q.Images, mostFilterValues, by("image-id", r.imagesByID))
 	readKeyed(ctx, r, ec2Name, &t.Subnets, q.Subnets, mostFilterValues, by("subnet-id", r.subnets))
 	readKeyed(ctx, r, ec2Name, &t.Snapshots, q.Snapshots, mostFilterValues, by("snapshot-id", r.snapshots))
@@ -50,7 +46,7 @@ func (r *reader) read(ctx context.Context, q cloud.AWSQuery) error {
 	readKeyed(ctx, r, ec2Name, &t.Templates, q.Templates, 1, r.template)
 	readKeyed(ctx, r, quotasName, &t.Quotas, q.Quotas, 1, r.quota)
 	r.readSearches(ctx, q.Searches)
-	readWhole(ctx, r, &t.Zones, q.Zones, func(ctx context.Context) ([]cloud.AWSZone, error) { return r.zones(ctx, nil) })
+	readWhole(ctx, r, &t.Zones, q.Zones, r.allZones)
 	readWhole(ctx, r, &t.Storage, q.Storage, r.storage)
 	readWhole(ctx, r, &t.Running, q.Running, r.running)
 	readWhole(ctx, r, &t.Reserved, q.Reserved, r.reserved)
@@ -126,43 +122,3 @@ func put[T any](into *map[string]T, key string, value T) {
 	}
 	(*into)[key] = value
 }
-
-// by looks keys up through a filter. Given as ids, one that does not exist would
-// fail the whole call.
-func by[T any](name string, list func(context.Context, []types.Filter) (T, error)) func(context.Context, []string) (T, error) {
-	return func(ctx context.Context, keys []string) (T, error) {
-		return list(ctx, filters(map[string][]string{name: keys}))
-	}
-}
-
-func filters(values map[string][]string) (list []types.Filter) {
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		list = append(list, types.Filter{Name: aws.String(name), Values: values[name]})
-	}
-	return list
-}
-
-// eachPage calls until there is no next page. token points into the input, and
-// visit returns the token of the reply. The SDK's paginators either follow a
-// repeated token for ever or take it for the end, which would hide resources.
-func eachPage[In, Out any](ctx context.Context, call func(context.Context, *In, ...func(*ec2.Options)) (*Out, error),
-	input *In, token **string, visit func(*Out) *string,
-) error {
-	seen := map[string]bool{}
-	for {
-		page, err := call(ctx, input)
-		if err != nil {
-			return err
-		}
-		next := aws.ToString(visit(page))
-		if next == "" {
-			return nil
-		}
-		if seen[next] {
-			return errPagesLoop
-		}
-		seen[next], *token = true, &next
-	}
-}
-
-func number(n *int32) int64 { return int64(aws.ToInt32(n)) }

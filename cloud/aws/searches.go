@@ -24,10 +24,10 @@ func (r *reader) readSearches(ctx context.Context, searches []cloud.AWSSearch) {
 }
 
 func (r *reader) search(ctx context.Context, search cloud.AWSSearch) (ids []string, err error) {
-	where := filters(search.Filters)
+	where := matching(search.Filters)
 	switch search.Kind {
 	case "image":
-		images, err := r.images(ctx, &ec2.DescribeImagesInput{Filters: where, Owners: search.Owners})
+		images, err := r.images(ctx, &ec2.DescribeImagesInput{Filters: where.filters, Owners: search.Owners})
 		ids = slices.Sorted(maps.Keys(images))
 		slices.SortStableFunc(ids, func(a, b string) int { return cmp.Compare(images[b].CreatedAt, images[a].CreatedAt) })
 		return keep(r, &r.target.Images, images, ids), err

@@ -9,7 +9,6 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -146,7 +145,7 @@ func TestPagesThroughThrottling(t *testing.T) {
 }
 
 func TestAMissingVolumeIsReadAndNil(t *testing.T) {
-	f := serve(t, map[string][]string{"DescribeVolumes": {volumePage("vol-1", "")}})
+	f := serve(t, map[string][]string{"DescribeVolumes": {volumePage("vol-1", ""), refusal(400, "InvalidVolume.NotFound")}})
 	source, snapshot := new(Source), &cloud.Snapshot{}
 	for range 2 {
 		if err := source.Read(t.Context(), cloud.Query{AWS: []cloud.AWSQuery{{Volumes: []string{"vol-1", "vol-9"}}}}, snapshot); err != nil {
@@ -157,7 +156,8 @@ func TestAMissingVolumeIsReadAndNil(t *testing.T) {
 		State: "in-use", Type: "io2", Zone: "a", SizeGiB: 10, IOPS: 100, MultiAttach: true,
 		Attachments: []cloud.AWSAttachment{{Volume: "vol-1", Instance: "i-1", Device: "/dev/sdf", State: "attached"}},
 	})})
-	equal(t, len(f.calls), 2)
+	equal(t, len(f.calls), 3)
+	equal(t, f.calls[2].form.Get("VolumeId.1"), "vol-9")
 }
 
 func TestABadAnswerSpoilsOnlyItsSection(t *testing.T) {
@@ -172,7 +172,7 @@ func TestABadAnswerSpoilsOnlyItsSection(t *testing.T) {
 		"EC2 sent an answer that made no sense":   {cloud.Failed, []string{"200 <R><volumeSet><item><size>x</size></item></volumeSet></R>"}},
 	} {
 		t.Run(reason, func(t *testing.T) {
-			serve(t, map[string][]string{"DescribeVolumes": c.replies, "DescribeAvailabilityZones": {"200 <R></R>"}})
+			serve(t, map[string][]string{"DescribeVolumes": c.replies, "DescribeAvailabilityZones": {"200 <R><availabilityZoneInfo><item/></availabilityZoneInfo></R>"}})
 			target := mustRead(t, cloud.AWSQuery{Storage: true, Zones: true}).AWS[0]
 			equal(t, target.Storage, cloud.Section[map[string]cloud.AWSStorage]{Status: c.status, Reason: reason})
 			equal(t, target.Zones.Status, cloud.Read)
@@ -187,19 +187,33 @@ func TestUseAndTemplates(t *testing.T) {
 	page := func(instances, next string) string {
 		return "200 <R><reservationSet><item><instancesSet>" + instances + "</instancesSet></item></reservationSet><nextToken>" + next + "</nextToken></R>"
 	}
-	reservation := "<item><ownerId>%s</ownerId><instanceType>c5.large</instanceType><availableInstanceCount>3</availableInstanceCount></item>"
+	reservation := "<item><capacityReservationId>%[1]s</capacityReservationId><state>active</state><ownerId>%[1]s</ownerId>" +
+		"<instanceType>c5.large</instanceType><availableInstanceCount>3</availableInstanceCount></item>"
 	serve(t, map[string][]string{
 		"DescribeInstances": {
 			page(instance("i-1", "")+instance("i-2", "<instanceLifecycle>spot</instanceLifecycle>"), "two"),
 			page(instance("i-3", "")+instance("i-4", "<placement><tenancy>host</tenancy></placement>"), ""),
 		},
-		"DescribeCapacityReservations":   {fmt.Sprintf("200 <R><capacityReservationSet>"+reservation+reservation+"</capacityReservationSet></R>", "111111111111", "222222222222")},
+		"DescribeCapacityReservations": {
+			"200 <R></R>", // An empty list is asked for again.
+			"200 <R><capacityReservationSet>" + fmt.Sprintf(reservation, "111111111111") + fmt.Sprintf(reservation, "222222222222") + "</capacityReservationSet></R>",
+		},
 		"DescribeLaunchTemplateVersions": {refusal(400, "InvalidLaunchTemplateName.NotFoundException")},
 	})
 	target := mustRead(t, cloud.AWSQuery{Running: true, Reserved: true, Templates: []string{"web:$Latest"}}).AWS[0]
 	equal(t, target.Running.Data, []cloud.AWSUse{{Type: "m5.large", Count: 2}, {Type: "m5.large", Spot: true, Count: 1}})
 	equal(t, target.Reserved.Data, []cloud.AWSUse{{Type: "c5.large", Count: 3}})
 	equal(t, target.Templates["web:$Latest"], cloud.Known[*cloud.AWSTemplate](nil))
+}
+
+func TestWhatOnlyLooksLikeNothing(t *testing.T) {
+	serve(t, map[string][]string{
+		"DescribeVolumes": {"200 <html></html>"}, "DescribeInstances": {"200 "}, "DescribeCapacityReservations": {"500 "},
+		"DescribeAvailabilityZones": {"200 <R></R>"}, "DescribeLaunchTemplateVersions": {"200 <R></R>"},
+	})
+	got := mustRead(t, cloud.AWSQuery{Storage: true, Running: true, Reserved: true, Zones: true, Templates: []string{"web:1"}}).AWS[0]
+	equal(t, []cloud.Status{got.Storage.Status, got.Running.Status, got.Reserved.Status, got.Zones.Status, got.Templates["web:1"].Status},
+		slices.Repeat([]cloud.Status{cloud.Failed}, 5))
 }
 
 func TestQuotas(t *testing.T) {
@@ -212,6 +226,7 @@ func TestQuotas(t *testing.T) {
 		"throttled":      {[]string{`400 {"__type": "TooManyRequestsException"}`, five}, nil, cloud.Read, 5},
 		"only a default": {[]string{missing}, []string{five}, cloud.Read, 5},
 		"none":           {[]string{missing}, []string{missing}, cloud.Absent, 0},
+		"an empty reply": {[]string{"200 {}"}, []string{five}, cloud.Failed, 0},
 		"denied":         {[]string{`400 {"__type": "AccessDeniedException"}`}, []string{five}, cloud.Denied, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -219,68 +234,6 @@ func TestQuotas(t *testing.T) {
 			got := mustRead(t, cloud.AWSQuery{Quotas: []string{"ec2/L-1"}}).AWS[0].Quotas["ec2/L-1"]
 			equal(t, got.Status, c.status)
 			equal(t, got.Data.Value, c.value)
-		})
-	}
-}
-
-func TestProfileRolesAndEndpoints(t *testing.T) {
-	keys := func(id string) string {
-		return "200 <R><AssumeRoleResult><Credentials><AccessKeyId>" + id + "</AccessKeyId><SecretAccessKey>" + secret +
-			"</SecretAccessKey><SessionToken>t</SessionToken><Expiration>2999-01-01T00:00:00Z</Expiration></Credentials></AssumeRoleResult></R>"
-	}
-	f := serve(t, map[string][]string{"AssumeRole": {keys("FIRST"), keys("SECOND")}, "DescribeVolumes": {volumePage("vol-1", "")}})
-	file := filepath.Join(t.TempDir(), "credentials")
-	if err := os.WriteFile(file, []byte("[ci]\naws_access_key_id=PROFILEKEY\naws_secret_access_key="+secret+"\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	mustRead(t, cloud.AWSQuery{Selector: cloud.AWSSelector{Region: "us-east-2"}, Storage: true, Login: map[string]string{
-		"profile": "ci", "shared_credentials_files.0": file, "endpoints.0.ec2": f.url + "/own",
-		"assume_role.0.role_arn": "arn:aws:iam::1:role/first", "assume_role.0.external_id": "outer", "assume_role.1.role_arn": "arn:aws:iam::2:role/second",
-	}})
-	roles, volumes := f.called("AssumeRole"), f.called("DescribeVolumes")[0]
-	for _, pair := range [][2]string{
-		{roles[0].signature, "=PROFILEKEY/"}, {roles[0].form.Get("ExternalId"), "outer"}, {roles[1].signature, "=FIRST/"},
-		{volumes.signature, "=SECOND/"}, {volumes.signature, "/us-east-2/ec2/"}, {volumes.path, "/own"},
-	} {
-		if !strings.Contains(pair[0], pair[1]) {
-			t.Errorf("%q lacks %q", pair[0], pair[1])
-		}
-	}
-}
-
-func TestAliasesOfOneAccountAndRegionShareATarget(t *testing.T) {
-	serve(t, map[string][]string{})
-	plain, same, far := cloud.AWSSelector{}, cloud.AWSSelector{Alias: "same", Region: "eu-west-1"}, cloud.AWSSelector{Alias: "far", Region: "us-east-2"}
-	snapshot := mustRead(t, cloud.AWSQuery{Selector: plain}, cloud.AWSQuery{Selector: far},
-		cloud.AWSQuery{Selector: same, Login: map[string]string{"access_key": "OTHER", "secret_key": secret}})
-	if len(snapshot.AWS) != 2 || snapshot.FindAWS(plain) != snapshot.FindAWS(same) || snapshot.FindAWS(far).Region != "us-east-2" {
-		t.Errorf("the targets are %+v", snapshot.AWS)
-	}
-}
-
-func TestLoginErrors(t *testing.T) {
-	const unasked = "skip_credentials_validation=true skip_requesting_account_id=true"
-	for want, c := range map[string]struct{ unset, login string }{
-		"no usable AWS credentials":          {"AWS_ACCESS_KEY_ID", "skip_metadata_api_check=true"},
-		"no region is set":                   {"AWS_REGION", ""},
-		`there is no profile "gone"`:         {"", "profile=gone"},
-		"does not allow":                     {"", "allowed_account_ids.0=222222222222"},
-		"cannot assume the role arn:aws:iam": {"", "assume_role.0.role_arn=arn:aws:iam::1:role/first"},
-		"refused: EC2 answered AuthFailure":  {"", unasked},
-	} {
-		t.Run(want, func(t *testing.T) {
-			serve(t, map[string][]string{"DescribeVolumes": {refusal(401, "AuthFailure")}})
-			if c.unset != "" {
-				t.Setenv(c.unset, "")
-			}
-			login := map[string]string{}
-			for word := range strings.FieldsSeq(c.login) {
-				name, value, _ := strings.Cut(word, "=")
-				login[name] = value
-			}
-			if _, err := read(t, cloud.AWSQuery{Login: login, Storage: true}); err == nil || !strings.Contains(err.Error(), want) {
-				t.Errorf("got %v", err)
-			}
 		})
 	}
 }

@@ -2,9 +2,7 @@ package aws
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"slices"
@@ -12,9 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
-	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/smithy-go/middleware"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
@@ -69,6 +64,11 @@ func newHTTPClient(args arguments) (*awshttp.BuildableClient, error) {
 	return awshttp.NewBuildableClient().WithTimeout(time.Minute).WithTransportOptions(func(transport *http.Transport) {
 		transport.TLSClientConfig.InsecureSkipVerify = args.isTrue("insecure")
 		transport.Proxy = func(request *http.Request) (*url.URL, error) {
+			// AWS never redirects these calls, and a signed one must reach no other
+			// host. The SDK's client has no other hook that sees every hop.
+			if request.Response != nil {
+				return nil, readonly.ErrUnknownHost
+			}
 			proxy := proxies[request.URL.Scheme]
 			if proxy == nil {
 				// The provider sends HTTPS through http_proxy too.
@@ -90,32 +90,4 @@ func bypasses(noProxy, host string) bool {
 		entry = strings.TrimSpace(entry)
 		return entry == "*" || entry != "" && strings.HasSuffix("."+host, "."+strings.TrimLeft(entry, "*."))
 	})
-}
-
-const (
-	throttledAttempts = 8
-	faultyAttempts    = 3
-	longestBackoff    = 5 * time.Second
-)
-
-// firstBackoff is a variable so that tests need not wait.
-var firstBackoff = 100 * time.Millisecond
-
-// newRetryer waits out throttling, which passes, for longer than other faults.
-func newRetryer() aws.Retryer {
-	return retry.NewStandard(func(options *retry.StandardOptions) {
-		options.MaxAttempts, options.RateLimiter = throttledAttempts, ratelimit.None
-		options.Backoff = retry.BackoffDelayerFunc(func(attempt int, err error) (time.Duration, error) {
-			var late interface{ Timeout() bool }
-			if errors.As(err, &late) && late.Timeout() || attempt >= faultyAttempts && !throttled(err) {
-				return 0, err
-			}
-			wait := min(firstBackoff<<attempt, longestBackoff)
-			return wait/2 + rand.N(wait/2), nil
-		})
-	})
-}
-
-func throttled(err error) bool {
-	return retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err).Bool()
 }

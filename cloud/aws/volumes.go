@@ -10,9 +10,9 @@ import (
 	"github.com/tffit/tffit/cloud"
 )
 
-func (r *reader) volumes(ctx context.Context, where []types.Filter) (map[string]*cloud.AWSVolume, error) {
+func (r *reader) volumes(ctx context.Context, which selection) (map[string]*cloud.AWSVolume, error) {
 	found := map[string]*cloud.AWSVolume{}
-	input := &ec2.DescribeVolumesInput{Filters: where, MaxResults: aws.Int32(500)}
+	input := &ec2.DescribeVolumesInput{Filters: which.filters, VolumeIds: which.ids, MaxResults: which.pageSize(500)}
 	return found, eachPage(ctx, r.ec2.DescribeVolumes, input, &input.NextToken, func(page *ec2.DescribeVolumesOutput) *string {
 		for _, volume := range page.Volumes {
 			found[aws.ToString(volume.VolumeId)] = volumeOf(volume)
@@ -39,7 +39,7 @@ func volumeOf(v types.Volume) *cloud.AWSVolume {
 }
 
 func (r *reader) storage(ctx context.Context) (map[string]cloud.AWSStorage, error) {
-	volumes, err := r.volumes(ctx, nil)
+	volumes, err := confirmed(ctx, r.volumes, selection{}, having("status", "creating", "available", "in-use", "deleting", "error"))
 	totals := map[string]cloud.AWSStorage{}
 	for _, volume := range volumes {
 		if total := totals[volume.Type]; volume.State != string(types.VolumeStateDeleted) {
@@ -49,9 +49,9 @@ func (r *reader) storage(ctx context.Context) (map[string]cloud.AWSStorage, erro
 	return totals, err
 }
 
-func (r *reader) snapshots(ctx context.Context, where []types.Filter) (map[string]*int64, error) {
+func (r *reader) snapshots(ctx context.Context, which selection) (map[string]*int64, error) {
 	sizes := map[string]*int64{}
-	input := &ec2.DescribeSnapshotsInput{Filters: where, MaxResults: aws.Int32(1000)}
+	input := &ec2.DescribeSnapshotsInput{Filters: which.filters, SnapshotIds: which.ids, MaxResults: which.pageSize(1000)}
 	return sizes, eachPage(ctx, r.ec2.DescribeSnapshots, input, &input.NextToken, func(page *ec2.DescribeSnapshotsOutput) *string {
 		for _, snapshot := range page.Snapshots {
 			sizes[aws.ToString(snapshot.SnapshotId)] = aws.Int64(number(snapshot.VolumeSize))

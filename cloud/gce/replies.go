@@ -16,6 +16,8 @@ type named struct{ Name string }
 
 func (n *named) name() string { return n.Name }
 
+func (*named) hollow() bool { return false }
+
 // pathOf cuts a URL down to "projects/...".
 func pathOf(link string) string {
 	if _, rest, found := strings.Cut(link, "/projects/"); found {
@@ -73,9 +75,10 @@ type apiDisk struct {
 	named
 	Status, Type, AccessMode string
 	SizeGb                   json.Number
-	MultiWriter              bool
 	ReplicaZones, Users      []string
 }
+
+func (a *apiDisk) hollow() bool { return len(a.Users) == 0 }
 
 func (a *apiDisk) data(path string, instances map[string]cloud.Section[*cloud.GCEInstance]) *cloud.GCEDisk {
 	disk := &cloud.GCEDisk{
@@ -93,6 +96,11 @@ func (a *apiDisk) data(path string, instances map[string]cloud.Section[*cloud.GC
 		disk.Users = append(disk.Users, user)
 	}
 	return disk
+}
+
+type apiBetaDisk struct {
+	named
+	MultiWriter bool
 }
 
 type apiInstance struct {
@@ -116,6 +124,8 @@ type apiInstance struct {
 		}
 	}
 }
+
+func (a *apiInstance) hollow() bool { return len(a.Disks) == 0 }
 
 func (a *apiInstance) data() *cloud.GCEInstance {
 	instance := &cloud.GCEInstance{

@@ -15,6 +15,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/hashicorp/go-retryablehttp"
+
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/cloud/internal/readonly"
 )
@@ -101,7 +103,8 @@ func (c *session) get(ctx context.Context, endpoint *url.URL, path string, query
 	address := endpoint.JoinPath(path)
 	address.RawQuery = query.Encode()
 	for attempt := 0; !c.throttled.Load(); attempt++ {
-		if err := c.getOnce(ctx, address, reply); !errors.Is(err, errThrottled) {
+		response, err := c.getOnce(ctx, address, reply)
+		if !errors.Is(err, errThrottled) {
 			return err
 		}
 		if attempt == len(c.pauses) {
@@ -109,36 +112,40 @@ func (c *session) get(ctx context.Context, endpoint *url.URL, path string, query
 			c.throttled.Store(true)
 			break
 		}
+		// A Retry-After may shorten the pause.
+		pause := c.pauses[attempt]
+		pause = min(pause, retryablehttp.DefaultBackoff(pause, pause, 0, response))
 		select {
 		case <-ctx.Done():
 			return errThrottled
-		case <-time.After(c.pauses[attempt]):
+		case <-time.After(pause):
 		}
 	}
 	return errThrottled
 }
 
-func (c *session) getOnce(ctx context.Context, address *url.URL, reply any) error {
+// getOnce also returns the response, if any, with its body closed.
+func (c *session) getOnce(ctx context.Context, address *url.URL, reply any) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
-		return errors.New("the Compute API has an address that is not valid")
+		return nil, errors.New("the Compute API has an address that is not valid")
 	}
 	request.Header = c.header.Clone()
 	response, err := c.client.Do(request)
 	if err != nil {
 		why := readonly.Explain(err)
 		c.silence.Store(&why)
-		return errors.New("the Compute API " + why)
+		return nil, errors.New("the Compute API " + why)
 	}
 	defer func() { _ = response.Body.Close() }()
 	c.answered.Store(true)
 	if response.StatusCode != http.StatusOK {
-		return c.refusal(response.StatusCode, response.Body)
+		return response, c.refusal(response.StatusCode, response.Body)
 	}
 	if json.NewDecoder(response.Body).Decode(reply) != nil {
-		return errNonsense
+		return response, errNonsense
 	}
-	return nil
+	return response, nil
 }
 
 func (c *session) refusal(status int, body io.Reader) error {

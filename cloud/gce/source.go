@@ -4,6 +4,7 @@ package gce
 import (
 	"context"
 	"errors"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -129,7 +130,7 @@ func put[T any](into *map[string]T, key string, value T) {
 
 func (c *session) readZones(ctx context.Context, projects []string, into *cloud.GCE) {
 	for _, project := range projects {
-		listed, err := list[apiZone](ctx, c, c.endpoint, "projects/"+project+"/zones")
+		listed, err := list[apiZone](ctx, c, c.endpoint, "projects/"+project+"/zones", url.Values{})
 		zones := map[string]string{}
 		for name, zone := range listed {
 			zones[name] = zone.Status
@@ -158,12 +159,13 @@ func (c *session) readDisksAndInstances(ctx context.Context, q cloud.GCEQuery, i
 		}
 	}
 	store(&into.Instances, fetch[apiInstance](ctx, c, c.endpoint, lacking(q.Instances, into.Instances)), (*apiInstance).data)
-	beta := fetch[apiDisk](ctx, c, c.beta(), solidState)
+	beta := fetch[apiBetaDisk](ctx, c, c.beta(), solidState)
 	for _, asked := range q.Disks {
 		path := inFull(asked)
 		section := cloud.Section[*cloud.GCEDisk]{Status: disks[path].Status, Reason: disks[path].Reason}
 		if disk := disks[path].Data; disk != nil {
 			section.Data = disk.data(path, into.Instances)
+			section.Data.MultiWriterUnread = beta[path].Reason
 			if seen := beta[path].Data; seen != nil {
 				section.Data.MultiWriter = &seen.MultiWriter
 			}

@@ -93,6 +93,7 @@ func TestManyDisksAreListed(t *testing.T) {
 	}
 	for name, test := range map[string]struct {
 		list http.HandlerFunc
+		// A disk that is missing or has no user is asked for twice.
 		gets int
 	}{
 		"page by page": {page, 0},
@@ -102,8 +103,8 @@ func TestManyDisksAreListed(t *testing.T) {
 				return
 			}
 			page(w, r)
-		}, many},
-		"a page that repeats": {say(`{"nextPageToken": "again"}`), many},
+		}, 2 * many},
+		"a page that repeats": {say(`{"nextPageToken": "again"}`), 2 * many},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFake(t)

@@ -8,7 +8,6 @@ import (
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight/internal/model"
-	"github.com/tffit/tffit/preflight/report"
 )
 
 var attachmentLimit = model.Rule{Name: model.AttachmentLimit, Doc: `
@@ -42,19 +41,21 @@ func (t *target) checkSlots() {
 			t.claimCard(instance, cards)
 		}
 	}
-	for _, same := range groupBy(machines, func(m *machine) *machine { return m }) {
-		t.checkSlotsOf(same[0], wanted[same[0]], cards[same[0]])
+	for _, same := range model.GroupBy(machines, func(m *machine) *machine { return m }) {
+		t.checkSlotsOf(same[0], wanted[same[0]], slices.Concat(cards[same[0]], cards[nil]))
 	}
 }
 
+// claimCard files an interface that may go to any machine under nil.
 func (t *target) claimCard(instance *model.Instance, cards map[*machine]model.Claims) {
 	machineOf := func(value plan.Value) *machine {
 		maker, _ := instance.Linked(value, machineTypes...)
 		return cmp.Or(t.machines[value.Text()], t.machines[maker])
 	}
-	if m := machineOf(instance.After.Get("instance_id")); m != nil && instance.Action.Creates() {
+	to := instance.After.Get("instance_id")
+	if m := machineOf(to); instance.Action.Creates() && (m != nil || to.Pending()) {
 		claims := cards[m]
-		claims.Take(instance, 1)
+		claims.Add(instance, instance.Take, 1, m == nil)
 		cards[m] = claims
 	}
 	if m := machineOf(instance.Before.Get("instance_id")); m != nil {
@@ -102,12 +103,15 @@ func (t *target) checkSlotsOf(m *machine, wanted []*attachment, cards model.Clai
 		finding, _ := t.check.Limit(limit)
 		return finding
 	}
+	if size.SharedSlots && m.launch != nil && m.launch.interfacesInDoubt {
+		t.check.Unknown(model.AttachmentLimit, m.maker, "the number of network interfaces")
+	}
 	extra := max(interfaces-1, 0)
 	shared := size.SharedSlots && size.Hypervisor != "xen" && (extra > 0 || len(cards) > 0)
 	if !shared || size.Hypervisor != "nitro" {
 		finding := judge(volumes, claims)
 		if finding != nil && size.Hypervisor == "xen" {
-			soften(finding, "On Xen, more volumes are unsupported, but not always refused.")
+			finding.Soften("On Xen, more volumes are unsupported, but not always refused.")
 		}
 		if finding != nil || !shared {
 			return
@@ -116,7 +120,7 @@ func (t *target) checkSlotsOf(m *machine, wanted []*attachment, cards model.Clai
 	if finding := judge(volumes+extra, slices.Concat(claims, cards)); finding != nil {
 		finding.Evidence = append(finding.Evidence, "On this type, each network interface after the first takes a slot.")
 		if size.Hypervisor != "nitro" {
-			soften(finding, "The API says so of some bare-metal types where it is not true.")
+			finding.Soften("The API says so of some bare-metal types where it is not true.")
 		}
 	}
 }
@@ -129,9 +133,4 @@ func (t *target) detaches(attachments []cloud.AWSAttachment) (claims model.Claim
 		}
 	}
 	return claims
-}
-
-// soften makes a risk of a finding that rests on an unconfirmed fact.
-func soften(finding *model.Finding, why string) {
-	finding.Severity, finding.Evidence = report.SeverityRisk, append(finding.Evidence, why)
 }

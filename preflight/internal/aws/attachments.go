@@ -199,23 +199,10 @@ func (t *target) resizer(id string) *model.Instance {
 	return nil
 }
 
-// sizeOf returns the machine's type, or nil. A type that the plan names has been
-// reported on already.
-func (t *target) sizeOf(m *machine, rule string, about ...*model.Instance) *cloud.AWSInstanceType {
-	if m.kind == "" {
-		return nil
-	}
-	section := ask(&t.query.InstanceTypes, t.InstanceTypes, m.kind)
-	if t.readable(section, rule, anInstanceType, about...) && section.Data == nil && m.existing != nil && m.kind == m.existing.Type {
-		t.check.Unchecked(rule, "EC2 does not describe the instance type "+m.kind, "accept it with --allow-unchecked "+rule, about...)
-	}
-	return section.Data
-}
-
 // byMachine groups the attachments whose machine is known.
 func (t *target) byMachine() [][]*attachment {
 	known := slices.DeleteFunc(slices.Clone(t.attachments), func(a *attachment) bool { return a.machine == nil })
-	return groupBy(known, func(a *attachment) *machine { return a.machine })
+	return model.GroupBy(known, func(a *attachment) *machine { return a.machine })
 }
 
 func instancesOf(attachments []*attachment) (instances []*model.Instance) {

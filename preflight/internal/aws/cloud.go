@@ -54,9 +54,14 @@ func judges(resourceType string) bool {
 
 func check(c *model.Check) {
 	checkUnmodelled(c)
+	for _, instance := range c.Instances {
+		if instance.Is(groupType) && instance.TakenOnTrust() {
+			c.TrustGroup(instance)
+		}
+	}
 	for _, t := range targets(c) {
 		if t.unread {
-			c.Unchecked(model.QuotaExceeded, "the snapshot does not hold the AWS target of "+describe(t.query.Selector), model.RetakeCure, t.takers()...)
+			c.Unchecked(model.QuotaExceeded, "the snapshot does not hold the AWS target of "+describe(t.query.Selector), model.RetakeCure, t.concerned()...)
 			continue
 		}
 		c.Target(report.Target{Cloud: "aws", Name: t.Name, Region: t.Region, Project: t.Account})
@@ -71,6 +76,7 @@ func (t *target) judge() {
 	t.readDisks()
 	t.readAttachments()
 
+	t.checkState()
 	t.checkVolumes()
 	t.checkOfferings()
 	t.checkQuotas()

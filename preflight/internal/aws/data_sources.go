@@ -35,10 +35,10 @@ var dataSources = map[string]dataSource{
 func askForDataSources(apply *model.Apply, query *cloud.Query) {
 	wanted := map[*plan.Plan]bool{}
 	for _, p := range apply.Plans {
-		wanted[p] = slices.ContainsFunc(p.Gaps, func(gap plan.Gap) bool { return gap.Address.Type == "" || judges(gap.Address.Type) })
+		wanted[p] = model.MayLack(p, judges)
 	}
 	for _, instance := range apply.Instances {
-		wanted[instance.Plan] = wanted[instance.Plan] || takes(instance)
+		wanted[instance.Plan] = wanted[instance.Plan] || concerns(instance)
 	}
 	for _, instance := range apply.Instances {
 		if !instance.Address.Data || instance.Action != plan.Read || !wanted[instance.Plan] {
@@ -109,7 +109,8 @@ func answer(snapshot *cloud.Snapshot, read *plan.Change) (map[string]any, bool) 
 	}
 	ids := target.Searches[search.Key()].Data
 	if search.Kind == "zone" {
-		return zonesAnswer(target, ids, read.After), target.Zones.OK()
+		// A list that was lost would make every count over the zones zero.
+		return zonesAnswer(target, ids, read.After), target.Zones.OK() && len(ids) > 0
 	}
 	if len(ids) != 1 && (len(ids) == 0 || search.Kind != "image" || !read.After.Get("most_recent").True()) {
 		return nil, false

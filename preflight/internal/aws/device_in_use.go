@@ -26,7 +26,7 @@ const deviceError = "InvalidParameterValue: Attachment point %s is already in us
 func (t *target) checkDevices() {
 	for _, l := range t.launches {
 		named := slices.DeleteFunc(slices.Clone(l.disks), func(d disk) bool { return d.device.Text() == "" })
-		for _, same := range groupBy(named, func(d disk) string { return d.device.Text() }) {
+		for _, same := range model.GroupBy(named, func(d disk) string { return d.device.Text() }) {
 			if len(same) > 1 {
 				t.check.Refuse(l.Instance, model.Refusal{
 					Rule: model.DeviceInUse, Summary: "two block devices are named " + same[0].device.Text(),
@@ -42,8 +42,8 @@ func (t *target) checkDevices() {
 		if size := t.sizeOf(m, model.DeviceInUse, instancesOf(group)...); size != nil {
 			xen = size.Hypervisor == "xen"
 		}
-		for _, alike := range groupBy(uses, func(u deviceUse) string { return plainDevice(u.device, xen) }) {
-			spellings, clashed := groupBy(alike, func(u deviceUse) string { return u.device }), false
+		for _, alike := range model.GroupBy(uses, func(u deviceUse) string { return plainDevice(u.device, xen) }) {
+			spellings, clashed := model.GroupBy(alike, func(u deviceUse) string { return u.device }), false
 			for _, same := range spellings {
 				clashed = t.judgeDevice(m, same) != nil || clashed
 			}
@@ -51,7 +51,7 @@ func (t *target) checkDevices() {
 				continue
 			}
 			if finding := t.judgeDevice(m, alike); finding != nil {
-				soften(finding, "Those names may be one device on this instance.")
+				finding.Soften("Those names may be one device on this instance.")
 			}
 		}
 	}

@@ -16,6 +16,8 @@ type disk struct {
 	none bool
 	// least is the size of the snapshot behind it, if that is known.
 	least int64
+	// guessed means that a dynamic block hides whether it gives the size or the type.
+	guessed bool
 }
 
 const defaultVolumeType = "gp2"
@@ -61,6 +63,7 @@ func blockDisk(device, block plan.Value) disk {
 	return disk{
 		device: device, kind: get("volume_type"), size: get("volume_size"), iops: get("iops"),
 		throughput: get("throughput"), snapshot: get("snapshot_id"),
+		guessed: block.Get("volume_size").Hidden() || block.Get("volume_type").Hidden(),
 	}
 }
 
@@ -81,7 +84,7 @@ func (d disk) over(base disk) disk {
 	if d.snapshot.Unset() {
 		d.snapshot, d.least, d.size = base.snapshot, base.least, either(d.size, base.size)
 	}
-	d.kind = either(d.kind, base.kind)
+	d.kind, d.guessed = either(d.kind, base.kind), d.guessed || base.guessed
 	return d
 }
 
@@ -121,8 +124,8 @@ func volumeChange(instance *model.Instance) (before, after disk) {
 func rootChange(instance *model.Instance) (before, after disk, modified bool) {
 	root := func(v plan.Value) disk { return blockDisk(plan.Value{}, v.Get("root_block_device").First()) }
 	before, after = root(instance.Before), root(instance.After)
-	modified = differs(before.kind, after.kind) || differs(before.size, after.size) ||
-		differs(before.iops, after.iops) || differs(before.throughput, after.throughput)
+	modified = model.Differs(before.kind, after.kind) || model.Differs(before.size, after.size) ||
+		model.Differs(before.iops, after.iops) || model.Differs(before.throughput, after.throughput)
 	return before, modification(before, after), modified && !before.size.Unset()
 }
 
@@ -130,4 +133,39 @@ func modification(before, after disk) disk {
 	after.kind, after.size = either(after.kind, before.kind), either(after.size, before.size)
 	after.iops, after.throughput = either(after.iops, before.iops), either(after.throughput, before.throughput)
 	return after
+}
+
+// A plannedDisk is a volume that the apply makes or modifies.
+type plannedDisk struct {
+	disk
+	owner *model.Instance
+	count int64
+	// before is nil for a new volume.
+	before *disk
+}
+
+// strict reports whether an argument that the type has no use for is refused.
+// Elsewhere the provider drops it, or a plan repeats it.
+func (d plannedDisk) strict() bool { return d.owner.Is(volumeType) && d.before == nil }
+
+func (t *target) readDisks() {
+	for _, instance := range t.instances {
+		switch {
+		case instance.Is(volumeType) && instance.Action.Creates():
+			t.checkZoneExists(instance, instance.After.Get("availability_zone").Text())
+			t.disks = append(t.disks, plannedDisk{t.complete(instance, volumeDisk(instance.After)), instance, 1, nil})
+		case instance.Is(volumeType) && takes(instance):
+			before, after := volumeChange(instance)
+			t.disks = append(t.disks, plannedDisk{after, instance, 1, &before})
+		case instance.Is(instanceType) && instance.Action == plan.Update:
+			if before, after, modified := rootChange(instance); modified {
+				t.disks = append(t.disks, plannedDisk{after, instance, 1, &before})
+			}
+		}
+	}
+	for _, l := range t.launches {
+		for _, d := range l.disks {
+			t.disks = append(t.disks, plannedDisk{d, l.Instance, l.count, nil})
+		}
+	}
 }

@@ -1,6 +1,8 @@
 package aws
 
 import (
+	"slices"
+
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight/internal/model"
@@ -17,7 +19,7 @@ func groupSize(group *model.Instance) (size int64, known bool) {
 	if ceiling, capped := group.After.Get("max_size").Int(); capped {
 		size = min(size, ceiling)
 	}
-	return max(size, floor), !wanted.Pending() && !least.Pending()
+	return max(size, floor), !wanted.Pending() && !least.Pending() && !group.After.Get("max_size").Pending()
 }
 
 // growth returns the instances that the apply adds to a group, or takes away.
@@ -31,9 +33,10 @@ func growth(group *model.Instance) (count int64, known bool) {
 
 // refreshes reports whether an update starts to replace the group's instances.
 func refreshes(group *model.Instance) bool {
-	changed := func(name string) bool { return differs(group.Before.Get(name), group.After.Get(name)) }
+	changed := func(name string) bool { return model.Differs(group.Before.Get(name), group.After.Get(name)) }
 	return group.Action == plan.Update && !group.After.Get("instance_refresh").First().Unset() &&
-		(changed("launch_template") || changed("mixed_instances_policy") || changed("launch_configuration"))
+		(changed("launch_template") || changed("mixed_instances_policy") || changed("launch_configuration") ||
+			slices.ContainsFunc(texts(group.After.Get("instance_refresh").First().Get("triggers").Items()), changed))
 }
 
 // opaqueFeature names what keeps a group's demand from being worked out, or is "".
@@ -54,7 +57,7 @@ func opaqueFeature(group *model.Instance) string {
 func (t *target) groupLaunch(group *model.Instance) *launch {
 	count, known := growth(group)
 	if feature := opaqueFeature(group); feature != "" {
-		skip(t.check, group, feature)
+		t.check.Skip(group, feature)
 		return nil
 	}
 	if !known {
@@ -102,15 +105,14 @@ func (t *target) leavingGroups(holds func(former *cloud.AWSTemplate, count int64
 		if !group.Is(groupType) {
 			continue
 		}
-		step := group.Free
 		count, _ := group.Before.Get("desired_capacity").Int()
 		if added, known := growth(group); group.Action == plan.Update && known {
-			step, count = group.Take, -added
-		} else if !group.Action.Destroys() {
+			count = -added
+		} else if group.Action != plan.Update && !group.Action.Destroys() {
 			continue
 		}
 		if count > 0 {
-			claims.Add(group, step, -holds(t.formerTemplate(group), count), true)
+			claims.Add(group, group.Freeing(), -holds(t.formerTemplate(group), count), true)
 		}
 	}
 	return claims

@@ -27,7 +27,7 @@ const mostMultiAttachments = 16
 
 func (t *target) checkHolders() {
 	known := slices.DeleteFunc(slices.Clone(t.attachments), func(a *attachment) bool { return a.volume == nil })
-	for _, group := range groupBy(known, func(a *attachment) *volume { return a.volume }) {
+	for _, group := range model.GroupBy(known, func(a *attachment) *volume { return a.volume }) {
 		if v := group[0].volume; t.attachable(v, group) {
 			t.checkSharing(v, group)
 		}
@@ -124,7 +124,7 @@ func (t *target) checkSharing(v *volume, wanted []*attachment) {
 	}
 	h.Max, h.Error, h.Fix = mostMultiAttachments, "AttachmentLimitExceeded", "Attach it to fewer instances."
 	t.judgeHolding(h)
-	for _, same := range groupBy(wanted, func(a *attachment) *machine { return a.machine }) {
+	for _, same := range model.GroupBy(wanted, func(a *attachment) *machine { return a.machine }) {
 		m := same[0].machine
 		if m == nil {
 			continue
@@ -161,12 +161,17 @@ func (t *target) checkDeletable(instance *model.Instance) {
 		return
 	}
 	for _, present := range section.Data.Attachments {
-		if holder := t.holder(present); lasts(present) && holder.Leaves == nil {
+		switch holder := t.holder(present); {
+		case !lasts(present) || holder.Leaves != nil:
+			continue
+		case instance.StateInDoubt():
+			t.check.Unchecked(model.VolumeNotAvailable, id+" is deleted, and whether the apply detaches it first cannot be told", model.StateCure, instance)
+		default:
 			t.check.Refuse(instance, model.Refusal{
 				Rule: model.VolumeNotAvailable, Summary: "a volume is deleted while it is attached",
 				Evidence: fmt.Sprintf("%s is attached to %s.", id, holder.Name), Error: "VolumeInUse", Fix: "Detach it first, if it is meant to go.",
 			})
-			return
 		}
+		return
 	}
 }

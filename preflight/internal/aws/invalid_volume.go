@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight/internal/model"
 	"github.com/tffit/tffit/preflight/report"
 )
@@ -55,37 +54,6 @@ const (
 
 var io1MultiAttachRegions = []string{"us-east-1", "us-west-2", "ap-northeast-2"}
 
-// A plannedDisk is a volume that the apply makes or modifies.
-type plannedDisk struct {
-	disk
-	owner *model.Instance
-	count int64
-	// before is nil for a new volume.
-	before *disk
-}
-
-func (t *target) readDisks() {
-	for _, instance := range t.instances {
-		switch {
-		case instance.Is(volumeType) && instance.Action.Creates():
-			t.checkZoneExists(instance, instance.After.Get("availability_zone").Text())
-			t.disks = append(t.disks, plannedDisk{t.complete(instance, volumeDisk(instance.After)), instance, 1, nil})
-		case instance.Is(volumeType) && takes(instance):
-			before, after := volumeChange(instance)
-			t.disks = append(t.disks, plannedDisk{after, instance, 1, &before})
-		case instance.Is(instanceType) && instance.Action == plan.Update:
-			if before, after, modified := rootChange(instance); modified {
-				t.disks = append(t.disks, plannedDisk{after, instance, 1, &before})
-			}
-		}
-	}
-	for _, l := range t.launches {
-		for _, d := range l.disks {
-			t.disks = append(t.disks, plannedDisk{d, l.Instance, l.count, nil})
-		}
-	}
-}
-
 func (t *target) checkVolumes() {
 	for _, d := range t.disks {
 		name := d.kind.Text()
@@ -97,12 +65,25 @@ func (t *target) checkVolumes() {
 			t.check.Unchecked(model.QuotaExceeded, fmt.Sprintf("the limits and quotas of the volume type %q are not known to tffit", name),
 				"check its spelling, or accept it with --allow-unchecked "+model.QuotaExceeded, d.owner)
 		default:
-			if limits.mostIOPS > 0 && d.iops.Pending() {
-				t.check.Unknown(model.InvalidVolume, d.owner, "iops")
-			}
+			t.checkKnown(d, limits)
 			if severity, fault := t.faultOf(d, limits); fault != "" {
 				t.check.Refuse(d.owner, model.Refusal{Rule: model.InvalidVolume, Severity: severity, Summary: fault, Error: "InvalidParameterValue"})
 			}
+		}
+	}
+}
+
+// checkKnown records the arguments that could make a volume invalid, and are not known.
+func (t *target) checkKnown(d plannedDisk, k volumeKind) {
+	strict := d.strict()
+	for argument, matters := range map[string]bool{
+		"iops":                 d.iops.Pending() && (strict || k.mostIOPS > 0),
+		"throughput":           d.throughput.Pending() && (strict || k.throughput),
+		"snapshot_id":          d.snapshot.Pending() && !d.size.Unset(),
+		"multi_attach_enabled": strict && !k.multiAttach && d.owner.After.Get("multi_attach_enabled").Pending(),
+	} {
+		if matters {
+			t.check.Unknown(model.InvalidVolume, d.owner, argument)
 		}
 	}
 }
@@ -117,8 +98,7 @@ func (t *target) faultOf(d plannedDisk, k volumeKind) (report.Severity, string) 
 	if d.before != nil {
 		former, _ = d.before.size.Int()
 	}
-	// Elsewhere the provider drops what a type has no use for, or a plan repeats it.
-	strict := d.owner.Is(volumeType) && d.before == nil
+	strict := d.strict()
 	shared := strict && d.owner.After.Get("multi_attach_enabled").True()
 	hasIOPS, hasSpeed = hasIOPS && (strict || k.mostIOPS > 0), hasSpeed && (strict || k.throughput)
 	fail := func(format string, args ...any) (report.Severity, string) {

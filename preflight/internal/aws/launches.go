@@ -25,6 +25,7 @@ type launch struct {
 type spec struct {
 	kind, image, tenancy, market plan.Value
 	interfaces                   int64
+	interfacesInDoubt            bool
 	disks                        []disk
 	zone                         zone
 }
@@ -68,7 +69,9 @@ func (t *target) machineLaunch(instance *model.Instance) *launch {
 			int64(len(after.Get("secondary_network_interface").Items())),
 		zone: t.placement(instance, base.zone),
 	}}
-	if options := after.Get("instance_market_options").First(); instance.Is(spotRequestType) || len(options.Keys()) > 0 {
+	if options := after.Get("instance_market_options").First(); options.Pending() {
+		l.market = options
+	} else if instance.Is(spotRequestType) || len(options.Keys()) > 0 {
 		if l.market = text("spot"); options.Get("market_type").Text() != "" {
 			l.market = options.Get("market_type")
 		}
@@ -76,6 +79,7 @@ func (t *target) machineLaunch(instance *model.Instance) *launch {
 	if !either(after.Get("host_id"), after.Get("host_resource_group_arn")).Unset() {
 		l.tenancy = text("host")
 	}
+	l.interfacesInDoubt = base.interfacesInDoubt || after.Get("network_interface").Pending() || after.Get("secondary_network_interface").Pending()
 	l.disks = overlay(base.disks, t.ownDisks(l))
 	t.resolve(l, after.Get("root_block_device").First())
 	t.launchOf[instance] = l
@@ -116,6 +120,10 @@ func (t *target) resolve(l *launch, rootBlock plan.Value) {
 	l.disks = slices.DeleteFunc(l.disks, func(d disk) bool { return d.none })
 	for i, d := range l.disks {
 		l.disks[i] = t.complete(l.Instance, d)
+		if d.guessed {
+			t.check.Assume(fmt.Sprintf("a dynamic block device of %s leaves to EC2 the size or type that plan JSON does not show; --config-dir would tell",
+				l.Address.Block()))
+		}
 	}
 }
 

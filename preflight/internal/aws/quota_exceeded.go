@@ -80,30 +80,30 @@ func (t *target) judgeQuota(q quota, value float64, used int64, claims model.Cla
 	const largest = 1 << 53
 	finding, peak := t.check.Limit(model.Limit{
 		Rule: model.QuotaExceeded, Name: fmt.Sprintf("the %s quota", q.title), Unit: q.unit,
-		Max: int64(min(value*q.scale, largest)), Used: used, Claims: claims, Error: q.error,
+		Max: int64(min(value*q.scale, largest)), Used: used, Claims: slices.Concat(claims, t.unseenFrees(used)), Error: q.error,
 	})
 	if finding == nil {
 		return
 	}
 	needed := math.Ceil(float64(peak) / q.scale)
-	if requested := t.requested(q); requested >= needed {
-		soften(finding, fmt.Sprintf("The plan asks to raise it to %.0f, but AWS grants that in its own time, and the provider does not wait.", requested))
+	if t.requests(q, needed) {
+		finding.Soften("The plan asks to raise it, but AWS grants that in its own time, and the provider does not wait.")
 	}
 	if t.excesses = append(t.excesses, excess{q, value, needed}); len(t.excesses) == 1 {
 		finding.MoreRemedies = t.raising
 	}
 }
 
-// requested returns the value that the configuration asks AWS for, or zero.
-func (t *target) requested(q quota) float64 {
-	for _, instance := range t.instances {
-		after := instance.After
-		if instance.Is(quotaRequestType) && after.Get("service_code").Text()+"/"+after.Get("quota_code").Text() == q.key {
-			value, _ := after.Get("value").Int()
-			return float64(value)
+// requests reports whether the configuration may ask AWS for so much of a quota.
+func (t *target) requests(q quota, needed float64) bool {
+	service, code, _ := strings.Cut(q.key, "/")
+	return slices.ContainsFunc(t.instances, func(instance *model.Instance) bool {
+		mayBe := func(argument, want string) bool {
+			return instance.After.Get(argument).Pending() || instance.After.Get(argument).Text() == want
 		}
-	}
-	return 0
+		value, known := instance.After.Get("value").Int()
+		return instance.Is(quotaRequestType) && mayBe("service_code", service) && mayBe("quota_code", code) && (!known || float64(value) >= needed)
+	})
 }
 
 // raising is offered once for all of a target's quotas, since curing one of two

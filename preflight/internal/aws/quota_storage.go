@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tffit/tffit/cloud"
@@ -39,6 +40,9 @@ func (l ledger) claimDisk(instance *model.Instance, step order.Step, d disk, cou
 func (t *target) checkStorage() {
 	claims := ledger{}
 	for _, d := range t.disks {
+		if d.before != nil {
+			claims.claimDisk(d.owner, d.owner.Take, *d.before, -1)
+		}
 		if _, sized := d.size.Int(); !sized {
 			if snapshot := d.snapshot.Text(); snapshot == "" || d.size.Pending() {
 				t.check.Unknown(model.QuotaExceeded, d.owner, "the volume size")
@@ -46,14 +50,11 @@ func (t *target) checkStorage() {
 			continue
 		}
 		claims.claimDisk(d.owner, d.owner.Take, d.disk, d.count)
-		if d.before != nil {
-			claims.claimDisk(d.owner, d.owner.Take, *d.before, -1)
-		}
 	}
-	if len(claims) == 0 {
+	if len(claims.wanted()) == 0 {
 		return
 	}
-	t.freeStorage(claims)
+	untold := t.freeStorage(claims)
 	t.query.Storage = true
 	for _, q := range claims.wanted() {
 		takers := claims[q].Takers()
@@ -66,31 +67,39 @@ func (t *target) checkStorage() {
 			used = t.Storage.Data[q.mark].IOPS
 		}
 		leaving := t.leavingGroups(func(former *cloud.AWSTemplate, count int64) int64 { return t.storageOf(q, former, count, used) })
-		t.judgeQuota(q, limit, used, slices.Concat(*claims[q], leaving))
+		t.judgeQuota(q, limit, used, slices.Concat(*claims[q], leaving, model.MayFree(used, untold...)))
 	}
 }
 
-func (t *target) freeStorage(claims ledger) {
+// freeStorage returns the instances of which it could not tell what they free.
+func (t *target) freeStorage(claims ledger) (untold []*model.Instance) {
+	free := func(instance *model.Instance, id string) (told bool) {
+		section := ask(&t.query.Volumes, t.Volumes, id)
+		if v := section.Data; v != nil {
+			claims.claimDisk(instance, instance.Free, disk{kind: text(v.Type), size: figure(v.SizeGiB), iops: figure(v.IOPS)}, -1)
+		}
+		return section.OK()
+	}
 	for _, instance := range t.instances {
+		told := true
 		switch {
 		case !instance.Action.Destroys():
 		case instance.Is(volumeType):
-			claims.claimDisk(instance, instance.Free, volumeDisk(instance.Before), -1)
+			told = free(instance, idOf(instance))
 		case instance.Is(machineTypes...):
-			found := ask(&t.query.Instances, t.Instances, idOf(instance)).Data
-			if found == nil {
-				continue
-			}
-			for _, present := range found.Attachments {
-				if owner := t.owners[present.Volume]; !t.dooms(present) || owner != nil && owner.Action.Destroys() {
-					continue
-				}
-				if v := ask(&t.query.Volumes, t.Volumes, present.Volume).Data; v != nil {
-					claims.claimDisk(instance, instance.Free, disk{kind: text(v.Type), size: figure(v.SizeGiB), iops: figure(v.IOPS)}, -1)
+			section := ask(&t.query.Instances, t.Instances, idOf(instance))
+			told = section.OK()
+			for _, present := range cmp.Or(section.Data, &cloud.AWSInstance{}).Attachments {
+				if owner := t.owners[present.Volume]; t.dooms(present) && (owner == nil || !owner.Action.Destroys()) {
+					told = free(instance, present.Volume) && told
 				}
 			}
 		}
+		if !told {
+			untold = append(untold, instance)
+		}
 	}
+	return untold
 }
 
 // storageOf bounds what so many instances of a template hold of a quota.

@@ -1,10 +1,12 @@
 package aws
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight/internal/model"
 	"github.com/tffit/tffit/preflight/internal/order"
 )
@@ -43,7 +45,8 @@ func vcpuQuota(kind string, spot bool) (q quota, known bool) {
 	return q, !spot || f.spot != ""
 }
 
-// A vcpuClaim starts instances, or stops them if the count is negative.
+// A vcpuClaim starts instances, or stops them if the count is negative. Those
+// that it stops may have no known type.
 type vcpuClaim struct {
 	cloud.AWSUse
 	instance *model.Instance
@@ -56,28 +59,37 @@ func (t *target) checkVCPUs() {
 	for _, use := range t.Reserved.Data {
 		unused[use.Type] += use.Count
 	}
+	var untold []*model.Instance
 	for _, c := range t.vcpuClaims() {
 		q, known := vcpuQuota(c.Type, c.Spot)
-		size := ask(&t.query.InstanceTypes, t.InstanceTypes, c.Type)
-		if !known && c.Count > 0 && size.Data != nil {
+		var size *cloud.AWSInstanceType
+		if c.Count > 0 {
+			size = t.sizeInUse(c.Type, model.QuotaExceeded, c.instance)
+		} else if c.Type != "" {
+			size = ask(&t.query.InstanceTypes, t.InstanceTypes, c.Type).Data
+		}
+		switch {
+		case size == nil && c.Count < 0:
+			untold = append(untold, c.instance)
+		case size != nil && !known && c.Count > 0:
 			t.check.Unchecked(model.QuotaExceeded, "tffit does not know which quota counts the instance type "+c.Type,
 				"accept it with --allow-unchecked "+model.QuotaExceeded, c.instance)
 		}
-		if !known || size.Data == nil {
+		if !known || size == nil {
 			continue
 		}
 		// An instance that lands in a reservation is counted already.
 		if reserved := min(unused[c.Type], c.Count); reserved > 0 && !c.Spot {
 			unused[c.Type], c.Count = unused[c.Type]-reserved, c.Count-reserved
-			claims.on(q).Add(c.instance, c.step, reserved*size.Data.VCPUs, true)
+			claims.on(q).Add(c.instance, c.step, reserved*size.VCPUs, true)
 		}
-		claims.on(q).Add(c.instance, c.step, c.Count*size.Data.VCPUs, false)
+		claims.on(q).Add(c.instance, c.step, c.Count*size.VCPUs, false)
 	}
 	for _, q := range claims.wanted() {
 		takers := claims[q].Takers()
 		limit, limited := t.limitOf(q, takers)
 		if used, counted := t.vcpusInUse(q, takers); limited && counted {
-			t.judgeQuota(q, limit, used, slices.Concat(*claims[q], t.leavingGroups(func(former *cloud.AWSTemplate, count int64) int64 {
+			t.judgeQuota(q, limit, used, slices.Concat(*claims[q], model.MayFree(used, untold...), t.leavingGroups(func(former *cloud.AWSTemplate, count int64) int64 {
 				return t.vcpusOf(q, former, count, used)
 			})))
 		}
@@ -97,7 +109,7 @@ func (t *target) vcpusInUse(q quota, takers []*model.Instance) (used int64, coun
 		if its, _ := vcpuQuota(use.Type, use.Spot); its != q {
 			continue
 		}
-		if size := t.sizeOf(&machine{kind: use.Type, existing: &cloud.AWSInstance{Type: use.Type}}, model.QuotaExceeded, takers...); size != nil {
+		if size := t.sizeInUse(use.Type, model.QuotaExceeded, takers...); size != nil {
 			used += use.Count * size.VCPUs
 		}
 	}
@@ -108,9 +120,11 @@ func (t *target) vcpuClaims() (claims []vcpuClaim) {
 	for _, l := range t.launches {
 		switch {
 		case l.tenancy.Text() == "host":
-			skip(t.check, l.Instance, "a Dedicated Host")
+			t.check.Skip(l.Instance, "a Dedicated Host")
 		case l.market.Text() == "capacity-block":
-			skip(t.check, l.Instance, "a Capacity Block")
+			t.check.Skip(l.Instance, "a Capacity Block")
+		case l.tenancy.Pending():
+			t.check.Unknown(model.QuotaExceeded, l.Instance, "tenancy")
 		case l.market.Pending():
 			t.check.Unknown(model.QuotaExceeded, l.Instance, "instance_market_options")
 		case l.sized != nil:
@@ -123,9 +137,11 @@ func (t *target) vcpuClaims() (claims []vcpuClaim) {
 			claims = append(claims, t.restart(instance, instance.Free, idOf(instance), "")...)
 		case instance.Is(instanceType) && instance.Changed("instance_type"):
 			// The provider starts the instance afterwards, even if it was stopped.
-			if kind := instance.After.Get("instance_type"); t.sizeFor(instance, kind) != nil {
-				claims = append(claims, t.restart(instance, instance.Take, idOf(instance), kind.Text())...)
+			kind := instance.After.Get("instance_type")
+			if t.sizeFor(instance, kind) == nil {
+				kind = plan.Value{}
 			}
+			claims = append(claims, t.restart(instance, instance.Take, idOf(instance), kind.Text())...)
 		case instance.Is(powerType) && instance.Take != order.None:
 			claims = append(claims, t.power(instance)...)
 		}
@@ -137,7 +153,14 @@ func (t *target) vcpuClaims() (claims []vcpuClaim) {
 func (t *target) restart(instance *model.Instance, step order.Step, id, as string) (claims []vcpuClaim) {
 	section := ask(&t.query.Instances, t.Instances, id)
 	found := section.Data
-	if !t.readable(section, model.QuotaExceeded, anInstance, instance) || found == nil || found.Exempt {
+	if !t.readable(section, model.QuotaExceeded, anInstance, instance) {
+		return []vcpuClaim{{cloud.AWSUse{Count: -1}, instance, step}}
+	}
+	if as != "" && !instance.TakenOnTrust() && (found == nil || found.State == "terminated") {
+		t.refuseMissing(instance, anInstance, fmt.Sprintf("%s is gone, and cannot be started.", id))
+		return nil
+	}
+	if found == nil || found.Exempt {
 		return nil
 	}
 	if found.State == "running" || found.State == "pending" {
@@ -156,6 +179,9 @@ func (t *target) power(instance *model.Instance) []vcpuClaim {
 	case id == "" && len(instance.Candidates(instance.After.Get("instance_id"), machineTypes...)) == 0:
 		t.check.Unknown(model.QuotaExceeded, instance, "instance_id")
 	case id == "" || t.resizer(id) != nil:
+	case instance.After.Get("state").Pending():
+		t.check.Unknown(model.QuotaExceeded, instance, "state")
+		return t.restart(instance, instance.Take, id, "")
 	case instance.After.Get("state").Text() == "stopped":
 		return t.restart(instance, instance.Take, id, "")
 	default:

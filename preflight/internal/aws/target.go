@@ -2,7 +2,6 @@ package aws
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -41,7 +40,7 @@ func targets(c *model.Check) (list []*target) {
 	bySelector := map[cloud.AWSSelector]*target{}
 	for instance, login := range logins(c.Apply) {
 		if login.unknown != "" {
-			if takes(instance) {
+			if concerns(instance) {
 				c.Unchecked(model.QuotaExceeded, fmt.Sprintf("%s of %s is not known, so tffit cannot log in as it does", login.unknown, describe(login.selector)),
 					"give the HCL with --config-dir, or set it to a constant or a plain variable", instance)
 			}
@@ -58,7 +57,7 @@ func targets(c *model.Check) (list []*target) {
 		}
 		t.add(instance)
 	}
-	return slices.DeleteFunc(list, func(t *target) bool { return !slices.ContainsFunc(t.instances, takes) })
+	return slices.DeleteFunc(list, func(t *target) bool { return !slices.ContainsFunc(t.instances, concerns) })
 }
 
 func newTarget(c *model.Check, found *cloud.AWS, l login) *target {
@@ -94,8 +93,11 @@ func idOf(instance *model.Instance) string {
 	return ""
 }
 
-func (t *target) takers() []*model.Instance {
-	return slices.DeleteFunc(slices.Clone(t.instances), func(instance *model.Instance) bool { return !takes(instance) })
+// concerns reports whether the instance is a reason to read its target.
+func concerns(instance *model.Instance) bool { return takes(instance) || takenOnTrust(instance) }
+
+func (t *target) concerned() []*model.Instance {
+	return slices.DeleteFunc(slices.Clone(t.instances), func(instance *model.Instance) bool { return !concerns(instance) })
 }
 
 // takes reports whether the change can be refused for want of something.
@@ -120,26 +122,6 @@ func takes(instance *model.Instance) bool {
 	return false
 }
 
-// differs reports whether an update sets an argument or a block to something new.
-func differs(before, after plan.Value) bool {
-	switch items := after.Items(); {
-	case after.Unset():
-		return false
-	case len(after.Keys()) > 0:
-		return slices.ContainsFunc(after.Keys(), func(key string) bool { return differs(before.Get(key), after.Get(key)) })
-	case len(items) > 0 && len(items) == len(before.Items()):
-		for i, old := range before.Items() {
-			if differs(old, items[i]) {
-				return true
-			}
-		}
-		return false
-	case after.Text() != "":
-		return before.Text() != after.Text()
-	}
-	return after.Pending() || !reflect.DeepEqual(before.Items(), after.Items())
-}
-
 // inRightAccount guards against a login that is not the provider's, as when plan
 // JSON hides a dynamic assume_role block. It records the demand if all is well.
 func (t *target) inRightAccount() bool {
@@ -149,7 +131,7 @@ func (t *target) inRightAccount() bool {
 		if len(arn) > accountField && arn[accountField] != "" && t.Account != "" && arn[accountField] != t.Account {
 			t.check.Unchecked(model.QuotaExceeded,
 				fmt.Sprintf("%s is in account %s, but the login is for account %s", instance.Address.Resource(), arn[accountField], t.Account),
-				"use the credentials that will apply, and give the HCL with --config-dir", t.takers()...)
+				"use the credentials that will apply, and give the HCL with --config-dir", t.concerned()...)
 			return false
 		}
 	}
@@ -179,17 +161,4 @@ func ask[T any](questions *[]string, answers map[string]cloud.Section[T], key st
 		*questions = append(*questions, key)
 	}
 	return answers[key]
-}
-
-// groupBy splits a list by a key, keeping the order of first appearance.
-func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
-	at := map[K]int{}
-	for _, item := range items {
-		k := key(item)
-		if _, seen := at[k]; !seen {
-			at[k], groups = len(groups), append(groups, nil)
-		}
-		groups[at[k]] = append(groups[at[k]], item)
-	}
-	return groups
 }

@@ -3,6 +3,7 @@ package aws
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/plan"
@@ -25,7 +26,7 @@ func (t *target) template(user *model.Instance, reference plan.Value) (spec, boo
 	if managed != nil {
 		name = text(idOf(managed))
 	}
-	if name.Text() == "" || version.Pending() {
+	if name.Text() == "" || version.Pending() || managed == nil && t.mayMakeTemplate(user, name.Text()) {
 		t.check.Unknown(model.QuotaExceeded, user, "launch_template")
 		return spec{}, false
 	}
@@ -56,6 +57,15 @@ func (t *target) managedTemplate(name string) *model.Instance {
 	return t.instances[at]
 }
 
+// mayMakeTemplate reports whether the plan may make or change a template of this
+// name without showing that.
+func (t *target) mayMakeTemplate(user *model.Instance, name string) bool {
+	return model.MayLack(user.Plan, func(kind string) bool { return kind == templateType }) ||
+		!strings.HasPrefix(name, "lt-") && slices.ContainsFunc(t.instances, func(i *model.Instance) bool {
+			return i.Is(templateType) && i.Action.Creates() && i.After.Get("name").Pending()
+		})
+}
+
 // makesVersion reports whether the version meant is the one that the plan makes.
 func makesVersion(template *model.Instance, version plan.Value) bool {
 	if template.Action != plan.Update {
@@ -84,7 +94,8 @@ func (t *target) plannedSpec(template *model.Instance) spec {
 		s.zone = t.subnetZone(template, subnet, 0)
 	}
 	mappings := after.Get("block_device_mappings")
-	if mappings.Pending() {
+	// These blocks are never computed, so an unknown one is dynamic.
+	if s.interfacesInDoubt = !cards.Known(); !mappings.Known() {
 		t.check.Unknown(model.QuotaExceeded, template, "block_device_mappings")
 	}
 	for _, mapping := range mappings.Items() {

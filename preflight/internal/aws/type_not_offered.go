@@ -37,6 +37,29 @@ func (t *target) sizeFor(user *model.Instance, kind plan.Value) *cloud.AWSInstan
 	return section.Data
 }
 
+// sizeOf returns a machine's type, or nil. That a type which the plan names does
+// not exist is for sizeFor to say.
+func (t *target) sizeOf(m *machine, rule string, about ...*model.Instance) *cloud.AWSInstanceType {
+	if m.kind == "" {
+		return nil
+	}
+	if m.existing != nil && m.kind == m.existing.Type {
+		return t.sizeInUse(m.kind, rule, about...)
+	}
+	section := ask(&t.query.InstanceTypes, t.InstanceTypes, m.kind)
+	t.readable(section, rule, anInstanceType, about...)
+	return section.Data
+}
+
+// sizeInUse looks up a type that is known to exist, and records the gap if it cannot.
+func (t *target) sizeInUse(name, rule string, about ...*model.Instance) *cloud.AWSInstanceType {
+	section := ask(&t.query.InstanceTypes, t.InstanceTypes, name)
+	if t.readable(section, rule, anInstanceType, about...) && section.Data == nil {
+		t.check.Unchecked(rule, "EC2 does not describe the instance type "+name, "accept it with --allow-unchecked "+rule, about...)
+	}
+	return section.Data
+}
+
 func (t *target) checkOfferings() {
 	for _, l := range t.launches {
 		t.checkOffering(l.Instance, l.kind.Text(), l.zone)

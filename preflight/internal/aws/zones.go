@@ -7,6 +7,7 @@ import (
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/order"
 )
 
 // A zone is what is known of where something will be. The zero zone is nothing.
@@ -156,6 +157,11 @@ func (t *target) checkZoneExists(user *model.Instance, name string) {
 	}
 	t.query.Zones = true
 	if !t.readable(t.Zones, model.NotFound, aZone, user) || slices.Contains(t.zoneNames(), name) {
+		return
+	}
+	optsIn := func(i *model.Instance) bool { return i.Is("aws_ec2_availability_zone_group") && i.Take != order.None }
+	if slices.ContainsFunc(t.check.Instances, optsIn) {
+		t.check.Unchecked(model.NotFound, "the zone "+name+" does not exist, unless the plan opts in to it", "opt in first, with -target", user)
 		return
 	}
 	t.refuseMissing(user, aZone, fmt.Sprintf("There is no zone %s in %s, which has %s.", name, t.Region, model.List(t.zoneNames())))

@@ -101,8 +101,9 @@ func (e *estate) answerZones(read *model.Instance) map[string]any {
 	if missing != "" || status.Pending() {
 		return nil
 	}
-	zones := lookUp(e, read, region.project, onZones)
-	if !zones.OK() {
+	// A list that has lost a zone would lower every count over them, so the region must agree.
+	zones, scope := lookUp(e, read, region.project, onZones), lookUp(e, read, region.path(), onScopes).Data
+	if scope == nil || len(scope.Zones) == 0 || slices.ContainsFunc(scope.Zones, func(zone string) bool { return zones.Data[zone] == "" }) {
 		return nil
 	}
 	names := []any{}

@@ -21,6 +21,14 @@ func dataSource(kind string, arguments map[string]any) *plan.Change {
 	}
 }
 
+func regionsWith(zones map[string][]string) map[string]cloud.Section[*cloud.GCEScope] {
+	scopes := map[string]cloud.Section[*cloud.GCEScope]{}
+	for region, names := range zones {
+		scopes["projects/p/regions/"+region] = cloud.Known(&cloud.GCEScope{Zones: names})
+	}
+	return scopes
+}
+
 func TestAnswer(t *testing.T) {
 	const zone = "projects/p/zones/us-east1-b"
 	snapshot := &cloud.Snapshot{GCE: []*cloud.GCE{{
@@ -30,6 +38,7 @@ func TestAnswer(t *testing.T) {
 		Images: map[string]cloud.Section[*cloud.GCEImage]{
 			"projects/os/global/images/family/f": cloud.Known(&cloud.GCEImage{Path: "projects/os/global/images/f-v2"}),
 		},
+		Scopes: regionsWith(map[string][]string{"us-east1": {"us-east1-b", "us-east1-c", "us-east1-d"}, "us-east4": {"us-east4-a", "us-east4-b"}}),
 		Zones: map[string]cloud.Section[map[string]string]{
 			"p": cloud.Known(map[string]string{"us-east1-c": "UP", "us-east1-b": "UP", "us-east1-d": "DOWN", "us-east4-a": "UP"}),
 		},
@@ -47,6 +56,7 @@ func TestAnswer(t *testing.T) {
 		{"instance", map[string]any{"self_link": selfLink(zone + "/instances/i")}, "machine_type", "e2-small"},
 		{"image", map[string]any{"family": "f", "project": "os"}, "name", "f-v2"},
 		{"zones", map[string]any{"status": "UP"}, "names", []any{"us-east1-b", "us-east1-c"}},
+		{"zones", map[string]any{"region": "us-east4"}, "names", nil},
 		{"network", map[string]any{"name": "d"}, "id", nil},
 	} {
 		got, settled := answer(snapshot, dataSource(test.kind, test.arguments))
@@ -102,7 +112,7 @@ resource "google_compute_disk" "d" {
 	first := ask()
 	snapshot.GCE = []*cloud.GCE{{Selector: first.Selector, Zones: map[string]cloud.Section[map[string]string]{
 		strings.Join(first.Zones, " "): cloud.Known(map[string]string{"us-east1-b": "UP", "us-east1-c": "UP"}),
-	}}}
+	}, Scopes: regionsWith(map[string][]string{"us-east1": {"us-east1-b", "us-east1-c"}})}}
 	if p, err = p.Resolve(func(read *plan.Change) (map[string]any, bool) { return answer(snapshot, read) }); err != nil {
 		t.Fatal(err)
 	}

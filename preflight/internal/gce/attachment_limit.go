@@ -48,6 +48,11 @@ func (e *estate) checkSlots() {
 		wanted := bays.at(bay{a.to, a.machine})
 		*wanted = append(*wanted, a)
 	}
+	for _, m := range e.machines {
+		if m.resized() {
+			bays.at(bay{m.link, m})
+		}
+	}
 	for _, key := range bays.keys {
 		e.checkBay(key.link, key.machine, *bays.at(key))
 	}
@@ -56,13 +61,23 @@ func (e *estate) checkSlots() {
 func (e *estate) checkBay(on link, m *machine, wanted []*attachment) {
 	disks := model.Limit{Rule: model.AttachmentLimit, Fix: "Use fewer and larger disks, or a machine type that takes more."}
 	var devices ledger[string, model.Limit]
-	if first := wanted[0]; on.collection == "instances" && (m == nil || m.Action == plan.Update) {
-		found := lookUp(e, first.Instance, on.path(), onInstances)
-		if !e.check.Readable(found, model.AttachmentLimit, "instances in "+on.place.path(), "compute.instances.get", first.Instance) || found.Data == nil {
+	if on.collection == "instances" && (m == nil || m.Action == plan.Update) {
+		untouched := m == nil
+		if untouched {
+			m = &machine{Instance: wanted[0].Instance, link: on, zones: []string{on.location}, typeInUse: true}
+		}
+		found := lookUp(e, m.Instance, on.path(), onInstances)
+		if !e.check.Readable(found, model.AttachmentLimit, "instances in "+on.place.path(), "compute.instances.get", m.Instance) {
 			return
 		}
-		if m == nil {
-			m = &machine{Instance: first.Instance, link: on, zones: []string{on.location}, spec: spec{machineType: found.Data.MachineType}}
+		if found.Data == nil {
+			if !untouched && !m.TakenOnTrust() {
+				e.missing(m.Instance, "an instance", "There is no "+on.path()+".")
+			}
+			return
+		}
+		if untouched {
+			m.machineType = found.Data.MachineType
 			m.kind = e.machineType(m)
 		}
 		for _, present := range found.Data.Disks {
@@ -70,6 +85,14 @@ func (e *estate) checkBay(on link, m *machine, wanted []*attachment) {
 			if occupy(devices.at(present.DeviceName), leaves); !present.Scratch {
 				occupy(&disks, leaves)
 			}
+			if m.resized() && !present.Scratch && leaves == nil {
+				e.keepsDisk(m, parseLink(present.Source, "disks", on.place))
+			}
+		}
+		// An instance takes all of its disks anew when it changes its type.
+		if m.resized() {
+			disks.Claims.Take(m.Instance, disks.Used)
+			disks.Used = 0
 		}
 	}
 	for _, a := range wanted {
@@ -78,7 +101,9 @@ func (e *estate) checkBay(on link, m *machine, wanted []*attachment) {
 			continue
 		}
 		disks.Claims.Take(a.Instance, 1)
-		if a.device != "" || a.boot {
+		if a.deviceUnknown {
+			e.check.Unknown(model.DeviceInUse, a.Instance, "device_name")
+		} else if a.device != "" || a.boot {
 			devices.at(cmp.Or(a.device, "persistent-disk-0")).Claims.Take(a.Instance, 1)
 		}
 	}
@@ -99,6 +124,6 @@ func (e *estate) checkBay(on link, m *machine, wanted []*attachment) {
 // occupy counts one present use of a limit, which ends if leaves is not nil.
 func occupy(limit *model.Limit, leaves *model.Instance) {
 	if limit.Used++; leaves != nil {
-		limit.Claims.Add(leaves, freeing(leaves), -1, false)
+		limit.Claims.Add(leaves, leaves.Freeing(), -1, false)
 	}
 }

@@ -24,67 +24,6 @@ type attachment struct {
 	disk *disk
 }
 
-// A pair is a disk on an instance.
-type pair struct{ disk, instance link }
-
-// A hold is what this configuration knows of a present attachment.
-type hold struct {
-	managed bool
-	// leaves, if not nil, ends it.
-	leaves *model.Instance
-}
-
-func (e *estate) readHolds() {
-	for _, instance := range e.instances {
-		before := instance.Before
-		switch {
-		case instance.Action == plan.Create:
-		case instance.Is(attachType):
-			near, _ := e.placeOf(instance, before, "zone")
-			on := parseLink(before.Get("instance").Text(), "instances", near)
-			e.noteHold(pair{parseLink(before.Get("disk").Text(), "disks", on.place), on}, instance, instance.Action.Destroys())
-		case instance.Is(instanceTypes...):
-			on, _ := e.linkOf(instance, before, "instances")
-			m := e.machineOf[instance]
-			// An instance that lists no disks keeps those of its template.
-			relists := instance.Action == plan.Update && m != nil && (instance.Is(instanceType) || len(instance.After.Get("attached_disk").Items()) > 0)
-			for _, was := range instanceSpec(instance, before).slots {
-				dropped := relists && !was.boot &&
-					!slices.ContainsFunc(m.slots, func(is slot) bool { return sameAttachment(was, is, on.place) })
-				e.noteHold(pair{parseLink(was.source.Text(), "disks", on.place), on}, instance, dropped)
-			}
-		}
-	}
-}
-
-func (e *estate) noteHold(p pair, by *model.Instance, ends bool) {
-	h := e.holds[p]
-	if h.managed = true; ends && (h.leaves == nil || by.Is(attachType)) {
-		h.leaves = by
-	}
-	e.holds[p] = h
-}
-
-func sameAttachment(was, is slot, near place) bool {
-	return is.source.Known() && was.mode == is.mode && (is.device == "" || is.device == was.device) &&
-		parseLink(was.source.Text(), "disks", near) == parseLink(is.source.Text(), "disks", near)
-}
-
-// holdOf also knows that an attachment ends with its instance.
-func (e *estate) holdOf(p pair) hold {
-	h := e.holds[p]
-	if owner := e.oldMachines[p.instance]; owner != nil {
-		if h.leaves == nil && owner.Action.Destroys() {
-			h.leaves = owner
-		}
-	} else if group := e.groupOf(p.instance); group != nil {
-		if h.managed = true; group.count == 0 && group.Action != plan.NoOp && group.Action != plan.Forget {
-			h.leaves = group.Instance
-		}
-	}
-	return h
-}
-
 func (e *estate) readAttachments() {
 	for _, m := range e.machines {
 		if m.old {
@@ -133,7 +72,7 @@ func (e *estate) readAttachResource(instance *model.Instance) {
 	} else if found := lookUp(e, instance, a.to.path(), onInstances); found.Data != nil {
 		a.machineType = found.Data.MachineType
 	} else if e.check.Readable(found, model.AttachmentLimit, "instances in "+a.to.place.path(), "compute.instances.get", instance) {
-		e.missing(instance, "an instance", "There is no "+a.to.path()+".")
+		e.missing(instance, "an instance", "There is no "+a.to.path()+".", e.unseenMakers(instanceTypes)...)
 		return
 	}
 	e.attachments = append(e.attachments, a)

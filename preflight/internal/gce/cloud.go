@@ -43,6 +43,7 @@ var (
 	instanceTypes = []string{instanceType, fromTemplateType}
 	groupTypes    = []string{zonalGroupType, regionalGroupType}
 	templateTypes = []string{"google_compute_instance_template", "google_compute_region_instance_template"}
+	imageTypes    = []string{"google_compute_image", "google_compute_snapshot"}
 	consumers     = slices.Concat(diskTypes, instanceTypes, groupTypes, []string{attachType})
 )
 
@@ -57,7 +58,8 @@ func judges(resourceType string) bool {
 
 func (e *estate) judge() {
 	checkUnmodelled(e.check)
-	if !slices.ContainsFunc(e.instances, takes) {
+	taking := slices.ContainsFunc(e.instances, takes)
+	if e.checkState(taking); !taking {
 		return
 	}
 	e.readDisks()
@@ -77,9 +79,7 @@ func needs(apply *model.Apply, known *cloud.Snapshot, query *cloud.Query) {
 	e.asking = true
 	e.judge()
 	// A count that hangs on a data source leaves a gap in place of its instances.
-	if len(e.queries) > 0 || slices.ContainsFunc(apply.Plans, func(p *plan.Plan) bool {
-		return slices.ContainsFunc(p.Gaps, func(gap plan.Gap) bool { return gap.Address.Type == "" || judges(gap.Address.Type) })
-	}) {
+	if len(e.queries) > 0 || slices.ContainsFunc(apply.Plans, func(p *plan.Plan) bool { return model.MayLack(p, judges) }) {
 		for _, instance := range apply.Instances {
 			if instance.Action == plan.Read && strings.HasPrefix(instance.Address.Type, "google_compute_") {
 				e.answer(instance)
@@ -89,40 +89,4 @@ func needs(apply *model.Apply, known *cloud.Snapshot, query *cloud.Query) {
 	for _, q := range e.queries {
 		query.GCE = append(query.GCE, *q)
 	}
-}
-
-// takes reports whether the change can be refused for want of something.
-func takes(instance *model.Instance) bool {
-	switch {
-	case instance.Action != plan.Update:
-		return instance.Action.Creates()
-	case instance.Is(diskTypes...):
-		return instance.Changed("size")
-	case instance.Is(groupTypes...):
-		return instance.Changed("target_size") || listChanged(instance, "version", "instance_template")
-	case instance.Is(instanceTypes...):
-		return instance.Changed("machine_type") || instance.Changed("desired_status") ||
-			listChanged(instance, "attached_disk", "source", "mode", "device_name") ||
-			externalAddresses(instance.After) > externalAddresses(instance.Before)
-	}
-	return false
-}
-
-// listChanged reports whether an update adds blocks of a type, removes some, or
-// gives one of these arguments a new value.
-func listChanged(instance *model.Instance, block string, arguments ...string) bool {
-	before, after := instance.Before.Get(block).Items(), instance.After.Get(block).Items()
-	if instance.After.Get(block).Pending() || len(before) != len(after) {
-		return true
-	}
-	for i := range after {
-		for _, argument := range arguments {
-			was, is := before[i].Get(argument).Text(), after[i].Get(argument)
-			if argument == "mode" && is.Unset() && was == readOnly ||
-				is.Pending() || !is.Unset() && nameOf(is.Text()) != nameOf(was) {
-				return true
-			}
-		}
-	}
-	return false
 }

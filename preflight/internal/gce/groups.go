@@ -19,8 +19,14 @@ func (e *estate) readGroup(instance *model.Instance) {
 		wants = had
 	}
 	gains, loses := wants, had
-	if !instance.Action.Creates() && !instance.Action.Destroys() {
+	switch {
+	case !instance.Action.Creates() && !instance.Action.Destroys():
 		gains, loses = max(wants-had, 0), max(had-wants, 0)
+	case !destroys(instance):
+		loses = 0
+	}
+	if instance.Action == plan.Update && instance.After.Get("target_size").Pending() {
+		e.untold = append(e.untold, instance)
 	}
 	if old, missing := e.linkOf(instance, instance.Before, "instanceGroupManagers"); instance.Action != plan.Create && missing == "" {
 		e.oldGroups = append(e.oldGroups, &machine{Instance: instance, link: old, count: had - loses})
@@ -35,17 +41,34 @@ func (e *estate) readGroup(instance *model.Instance) {
 	if !found {
 		return
 	}
-	for _, argument := range []string{"target_size", "version"} {
-		if instance.After.Get(argument).Pending() {
-			e.check.Unknown(model.QuotaExceeded, instance, argument)
-		}
+	if standbyGrows(instance) {
+		e.check.Skip(instance, "a pool of stopped or suspended members")
 	}
-	if instance.Action == plan.Update && had > 0 && listChanged(instance, "version", "instance_template") &&
-		instance.After.Get("update_policy").First().Get("type").Text() == "PROACTIVE" {
+	if argument := unknownOfGroup(instance); argument != "" {
+		e.check.Unknown(model.QuotaExceeded, instance, argument)
+		return
+	}
+	if policy := instance.After.Get("update_policy").First().Get("type"); instance.Action == plan.Update && had > 0 &&
+		listChanged(instance, "version", "instance_template") && (policy.Text() == "PROACTIVE" || policy.Pending()) {
 		e.check.Unchecked(model.NotModelled, instance.Address.Resource().String()+" rolls its members over to a new template, at a pace of its own",
-			byHand, instance)
+			model.ByHand, instance)
 	}
 	e.addMembers(machine{Instance: instance, link: l}, instance.After, gains)
+}
+
+// unknownOfGroup names an argument without which a group's members cannot be told, or is "".
+func unknownOfGroup(group *model.Instance) string {
+	versions := group.After.Get("version")
+	switch {
+	case group.After.Get("target_size").Pending():
+		return "target_size"
+	case blocksUnknown(group, versions), slices.ContainsFunc(versions.Items(), func(version plan.Value) bool {
+		share := version.Get("target_size").First()
+		return !share.Get("fixed").Known() || !share.Get("percent").Known()
+	}):
+		return "version"
+	}
+	return ""
 }
 
 // addMembers shares a number of members out among a group's versions.
@@ -86,57 +109,6 @@ func (e *estate) addMembers(group machine, object plan.Value, members int64) {
 			e.add(&m)
 		}
 	}
-}
-
-// template returns the spec of the template that a machine names. Unless the
-// machine is an old one, it reports why it cannot.
-func (e *estate) template(m *machine, value plan.Value, argument string) (spec, bool) {
-	if !value.Known() {
-		if maker := e.check.Follow(m.Instance, value, templateTypes...); maker != nil {
-			return templateSpec(maker, maker.After), true
-		}
-		e.check.Unknown(model.QuotaExceeded, m.Instance, argument)
-		return spec{}, false
-	}
-	l := parseLink(value.Text(), "instanceTemplates", m.link.global())
-	for _, other := range e.templates {
-		if m.old || other.After.Get("name").Text() != l.name {
-			continue
-		}
-		if at, _ := e.placeOf(other, other.After, ""); at.project == l.project {
-			return templateSpec(other, other.After), true
-		}
-	}
-	found := lookUp(e, m.Instance, l.path(), onTemplates)
-	if found.Data == nil {
-		if !m.old && e.check.Readable(found, model.QuotaExceeded, l.String(), "compute.instanceTemplates.get", m.Instance) {
-			e.missing(m.Instance, "a template", "There is no "+l.path()+".")
-		}
-		return spec{}, false
-	}
-	s := spec{
-		machineType: found.Data.MachineType, preemptible: found.Data.Preemptible,
-		addresses: found.Data.ExternalAddresses, accelerators: found.Data.Accelerators,
-	}
-	for _, d := range found.Data.Disks {
-		s.slots = append(s.slots, slot{
-			source: plan.ValueOf(d.Source), mode: cmp.Or(d.Mode, readWrite), device: d.DeviceName, boot: d.Boot,
-			autoDelete: d.AutoDelete, scratch: d.Scratch, name: d.Name, kind: d.Type, image: d.Image, size: d.SizeGB,
-		})
-	}
-	return s, true
-}
-
-func templateSpec(template *model.Instance, object plan.Value) spec {
-	s := commonSpec(object, "disk")
-	for i, block := range object.Get("disk").Items() {
-		d := readSlot(template, block)
-		d.describe(block, "disk_type", "disk_size_gb", "source_image", "source_snapshot")
-		d.boot, d.autoDelete = i == 0 || block.Get("boot").True(), textOr(block.Get("auto_delete"), "true") == "true"
-		d.name, d.scratch = block.Get("disk_name").Text(), block.Get("type").Text() == "SCRATCH" || d.kind == "local-ssd"
-		s.slots = append(s.slots, d)
-	}
-	return s
 }
 
 // groupOf returns the group of this configuration that an instance seems to be a

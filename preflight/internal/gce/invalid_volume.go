@@ -55,6 +55,16 @@ func (e *estate) takesType(a *attachment, diskType string) bool {
 	return severity != report.SeverityFail
 }
 
+// keepsDisk checks a disk that stays on an instance whose machine type changes.
+func (e *estate) keepsDisk(m *machine, l link) {
+	if hyperdiskOnly[series(m.machineType)] == "" {
+		return
+	}
+	if d, _ := e.diskAt(m.Instance, l); d != nil {
+		e.takesType(&attachment{Instance: m.Instance, machineType: m.machineType}, d.Type)
+	}
+}
+
 // suits reports whether the disk can be attached in this way at all.
 func (e *estate) suits(a *attachment) bool {
 	switch d := a.disk; {
@@ -65,6 +75,9 @@ func (e *estate) suits(a *attachment) bool {
 			Rule: model.MultiAttachConflict, Summary: "a READ_ONLY_MANY disk is attached for writing",
 			Evidence: d.String() + " allows no writer.", Fix: `Set mode = "READ_ONLY" on the attachment.`,
 		})
+	case d.AccessMode == "READ_ONLY_MANY" && a.mode == "", d.AccessMode == unknownMode && a.mode != readOnly:
+		e.check.Unknown(model.MultiAttachConflict, a.Instance, "the mode, or the disk's access_mode,")
+		return e.takesType(a, d.Type)
 	default:
 		return e.takesType(a, d.Type)
 	}

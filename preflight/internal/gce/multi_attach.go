@@ -138,6 +138,12 @@ func (e *estate) checkWriters(d *disk, s sharing, wanted []*attachment) bool {
 	h.Max, h.Summary = s.holders, "a disk is shared while an instance writes to it"
 	h.Evidence = "A Persistent Disk can be shared only if every attachment is READ_ONLY, and the default is READ_WRITE."
 	h.Fix, h.Remedies = `Set mode = "READ_ONLY" on every attachment, or give each instance its own disk.`, readOnlyRemedy(d, wanted)
+	// What multi_writer would allow is no fail while the beta API is silent on it.
+	if trial := (model.Check{Apply: e.check.Apply}); d.MultiWriter == nil && d.MultiWriterUnread != "" && !trial.Holders(h) && trial.Holders(s.limited(2)) {
+		e.check.Unchecked(model.MultiAttachConflict, fmt.Sprintf("whether %s was made with multi_writer could not be read: %s", d, d.MultiWriterUnread),
+			"let tffit reach the beta API, which alone shows it", wanted[0].Instance)
+		return false
+	}
 	switch {
 	case !e.check.Holders(h):
 		if d.Type == "pd-ssd" && d.MultiWriter == nil {

@@ -133,7 +133,7 @@ func (e *estate) heldOn(l link, d *cloud.GCEDisk) bool {
 }
 
 func destroyer(owner *model.Instance) *model.Instance {
-	if owner != nil && owner.Action.Destroys() {
+	if owner != nil && destroys(owner) {
 		return owner
 	}
 	return nil

@@ -1,8 +1,6 @@
 package gce
 
 import (
-	"fmt"
-
 	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight/internal/model"
 )
@@ -11,12 +9,10 @@ var notModelled = model.Rule{Name: model.NotModelled, Doc: `
 GKE clusters and node pools, Dataproc, Dataflow, Composer, notebooks,
 autoscalers, reservations and the like make instances or disks that the plan
 does not list, so a plan that creates or changes one cannot pass. Nor can one
-that starts a group's proactive rolling update.`}
+that starts a group's proactive rolling update, grows its pool of stopped
+members, or puts an instance in a named reservation or on sole-tenant nodes.`}
 
-const byHand = "allow for it by hand, and accept it with --allow-unchecked " + model.NotModelled
-
-// unmodelled maps resource types to what consumes on their behalf.
-var unmodelled = map[string]string{
+var unmodelled = model.Unmodelled{
 	"google_container_cluster":                   "GKE",
 	"google_container_node_pool":                 "GKE",
 	"google_dataproc_cluster":                    "Dataproc",
@@ -39,16 +35,28 @@ var unmodelled = map[string]string{
 	"google_compute_instance_from_machine_image": "a machine image",
 	"google_compute_per_instance_config":         "a stateful group",
 	"google_compute_region_per_instance_config":  "a stateful group",
+	"google_compute_bulk_per_instance_config":    "a stateful group",
+	"google_hypercomputecluster_cluster":         "Cluster Director",
+	"google_tpu_v2_queued_resource":              "Cloud TPU",
 	"google_compute_resize_request":              "a resize request",
 	"google_compute_region_resize_request":       "a resize request",
 }
 
 func checkUnmodelled(c *model.Check) {
-	for _, instance := range c.Instances {
-		through := unmodelled[instance.Address.Type]
-		if through != "" && !instance.Address.Data && (instance.Action.Creates() || instance.Action == plan.Update) {
-			c.Unchecked(model.NotModelled, fmt.Sprintf("%s consumes through %s, which tffit cannot see into", instance.Address.Resource(), through),
-				byHand, instance)
-		}
+	taking, _ := unmodelled.Changing(c.Apply)
+	for _, instance := range taking {
+		c.Skip(instance, unmodelled[instance.Address.Type])
 	}
+}
+
+// prepaid names what an instance or a template runs on that holds its CPUs
+// already, or is "".
+func prepaid(object plan.Value) string {
+	switch {
+	case object.Get("reservation_affinity").First().Get("type").Text() == "SPECIFIC_RESERVATION":
+		return "a reservation"
+	case len(object.Get("scheduling").First().Get("node_affinities").Items()) > 0:
+		return "sole-tenant nodes"
+	}
+	return ""
 }

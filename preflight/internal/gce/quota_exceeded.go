@@ -22,7 +22,7 @@ A quota that the Compute API does not list, such as N4's, is unchecked.`}
 
 // An account is the plan's claims on one metric.
 type account struct {
-	// sure leaves out the takes that are not confirmed.
+	// sure leaves out the takes that are not confirmed, and doubts such frees.
 	sure, all model.Claims
 	required  bool
 	// groups has what one member of each growing group takes.
@@ -39,7 +39,7 @@ type accounts struct {
 func (a *accounts) add(instance *model.Instance, uses []use, factor int64) {
 	step := instance.Take
 	if factor < 0 {
-		step = freeing(instance)
+		step = instance.Freeing()
 	}
 	for _, u := range uses {
 		if u.amount == 0 {
@@ -48,20 +48,12 @@ func (a *accounts) add(instance *model.Instance, uses []use, factor int64) {
 		account := a.at(u.metric)
 		account.all.Add(instance, step, u.amount*factor, false)
 		if !u.unconfirmed || factor < 0 {
-			account.sure.Add(instance, step, u.amount*factor, false)
+			account.sure.Add(instance, step, u.amount*factor, u.unconfirmed)
 		}
 		if account.required = account.required || !u.optional; factor > 0 && instance.Is(groupTypes...) {
 			*account.groups.at(instance) += u.amount
 		}
 	}
-}
-
-// freeing returns the step at which an instance lets go: its destroy, or else its update.
-func freeing(instance *model.Instance) order.Step {
-	if instance.Free != order.None {
-		return instance.Free
-	}
-	return instance.Take
 }
 
 func (e *estate) accounts() *accounts {
@@ -73,7 +65,7 @@ func (e *estate) accounts() *accounts {
 		if takes(instance) {
 			a.add(instance, e.resourceUse(instance, instance.After), 1)
 		}
-		if instance.Action.Destroys() || instance.Changed("size") {
+		if destroys(instance) || instance.Changed("size") {
 			e.check.Judge(instance)
 			a.add(instance, e.resourceUse(instance, instance.Before), -1)
 		}
@@ -84,6 +76,8 @@ func (e *estate) accounts() *accounts {
 			var disks []use
 			disks, told = e.ownDiskUse(m)
 			uses = append(uses, disks...)
+		} else if !m.old {
+			uses = append(uses, e.bootGrowth(m)...)
 		}
 		if !m.old {
 			e.check.Assume("the zones have stock of what the plan asks for, which no API shows")
@@ -100,6 +94,7 @@ func (e *estate) accounts() *accounts {
 
 func (e *estate) checkQuotas() {
 	a := e.accounts()
+	_, unseen := unmodelled.Changing(e.check.Apply)
 	var excesses []excess
 	for _, m := range a.keys {
 		account := a.at(m)
@@ -111,10 +106,10 @@ func (e *estate) checkQuotas() {
 		if !found {
 			continue
 		}
-		var maybe model.Claims
+		maybe := model.MayFree(limit.Used, slices.Concat(e.untold, unseen)...)
 		for _, old := range a.untold {
 			if m.place == old.link.region() || m.place == old.link.global() {
-				maybe.Add(old.Instance, freeing(old.Instance), -limit.Used, true)
+				maybe = append(maybe, model.MayFree(limit.Used, old.Instance)...)
 			}
 		}
 		limit.Claims = slices.Concat(account.sure, maybe)
@@ -134,11 +129,26 @@ func (e *estate) checkQuotas() {
 			}
 		}
 		if finding != nil {
+			e.qualify(finding, m)
 			excesses = append(excesses, excess{m, account, finding, limit.Max, peak})
 		}
 	}
 	if len(excesses) > 0 {
 		excesses[0].finding.MoreRemedies = func() []model.Remedy { return append(smallerGroups(excesses), raising(excesses)) }
+	}
+}
+
+// qualify allows for what may cure an excess out of the plan's sight.
+func (e *estate) qualify(finding *model.Finding, m metric) {
+	if strings.Contains(m.name, "CPUS") {
+		e.check.Assume("no unused reservation, whose CPUs are counted already, matches the new instances")
+	}
+	if slices.ContainsFunc(e.check.Instances, func(request *model.Instance) bool {
+		service := request.After.Get("service")
+		return request.Is("google_cloud_quotas_quota_preference", "google_service_usage_consumer_quota_override") && request.Take != order.None &&
+			(service.Pending() || service.Text() == "compute.googleapis.com")
+	}) {
+		finding.Soften("The plan asks to change a quota of Compute Engine, but Google grants that in its own time.")
 	}
 }
 

@@ -43,6 +43,9 @@ func (e *estate) machineType(m *machine) *cloud.GCEMachineType {
 	}
 	// A custom type is in no list, and its name tells its size.
 	if match := customType.FindStringSubmatch(m.machineType); match != nil {
+		if !m.old && !m.typeInUse {
+			e.check.Assume(fmt.Sprintf("%s offers the custom machine type %s", m.link.location, m.machineType))
+		}
 		cpus, _ := strconv.ParseInt(match[1], 10, 64)
 		return &cloud.GCEMachineType{CPUs: cpus, MaxDisks: usualDiskLimit}
 	}
@@ -53,6 +56,9 @@ func (e *estate) machineType(m *machine) *cloud.GCEMachineType {
 			"set distribution_policy_zones, or grant compute.regions.get", m.Instance)
 	case unread != nil:
 		e.check.Readable(unread, model.QuotaExceeded, "machine type "+m.machineType, "compute.machineTypes.get", m.Instance)
+	case m.typeInUse:
+		e.check.Unchecked(model.AttachmentLimit, "the Compute API does not describe machine type "+m.machineType,
+			"accept it with --allow-unchecked "+model.AttachmentLimit, m.Instance)
 	case e.projectIsNew(m.link.project):
 		e.check.Unchecked(model.TypeNotOffered, "project "+m.link.project+" does not exist yet", "create it first with -target", m.Instance)
 	default:

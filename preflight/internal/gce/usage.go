@@ -60,7 +60,7 @@ func (e *estate) machineUse(m *machine) []use {
 		return uses
 	}
 	uses = append(uses, use{metric: metric{region, "IN_USE_ADDRESSES"}, amount: m.addresses, optional: true})
-	if m.kind == nil {
+	if m.kind == nil || m.cpusUntold || m.prepaid != "" {
 		return uses
 	}
 	// Spot instances draw on quotas of their own, in a project that has been given any.
@@ -104,6 +104,10 @@ func (e *estate) machineUse(m *machine) []use {
 // ownDiskUse returns the disks that one machine makes, or that go with an old
 // one. It reports false if the size or type of one cannot be told.
 func (e *estate) ownDiskUse(m *machine) (uses []use, told bool) {
+	// A stateful group may keep the disks of its members.
+	if m.old && len(m.Before.Get("stateful_disk").Items()) > 0 {
+		return nil, false
+	}
 	told = true
 	for _, s := range m.slots {
 		own := s.makes() && (!s.boot || !m.adopts)
@@ -113,6 +117,9 @@ func (e *estate) ownDiskUse(m *machine) (uses []use, told bool) {
 		}
 		if !own {
 			continue
+		}
+		if s.guessed {
+			e.check.Assume("a dynamic disk block of " + s.writer.Address.Block() + " leaves out the size or type that plan JSON does not show; --config-dir would tell")
 		}
 		kind, confirmed := s.kind, true
 		if kind == "" {
@@ -136,6 +143,20 @@ func (e *estate) ownDiskUse(m *machine) (uses []use, told bool) {
 		}
 	}
 	return uses, told
+}
+
+// bootGrowth returns what an update adds to an instance's boot disk.
+func (e *estate) bootGrowth(m *machine) []use {
+	if !bootGrows(m.Instance) {
+		return nil
+	}
+	size, known := bootSize(m.After).Int()
+	slots := instanceSpec(m.Instance, m.Before).slots
+	if !known || len(slots) == 0 || slots[0].kind == "" {
+		e.check.Unknown(model.QuotaExceeded, m.Instance, "the size or type of the boot disk")
+		return nil
+	}
+	return e.diskUse(m.link.place, slots[0].kind, size-slots[0].size, slots[0].regional)
 }
 
 func (e *estate) diskUse(at place, diskType string, size int64, regional bool) []use {

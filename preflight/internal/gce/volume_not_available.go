@@ -2,6 +2,7 @@ package gce
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tffit/tffit/preflight/internal/model"
 	"github.com/tffit/tffit/preflight/report"
@@ -18,7 +19,10 @@ const inUseError = "RESOURCE_IN_USE_BY_ANOTHER_RESOURCE"
 
 // ready reports whether a disk's state lets it be attached to this machine.
 func (e *estate) ready(a *attachment, d *disk) bool {
-	if d.Status != "READY" {
+	if !slices.Contains([]string{"READY", "CREATING", "RESTORING", "FAILED", "DELETING", "UNAVAILABLE"}, d.Status) {
+		e.check.Unchecked(model.VolumeNotAvailable, fmt.Sprintf("%s has the status %q, which tffit does not know", d.link, d.Status),
+			"wait until it is READY", a.Instance)
+	} else if d.Status != "READY" {
 		refusal := model.Refusal{
 			Rule: model.VolumeNotAvailable, Summary: "a disk is " + d.Status + ", not READY",
 			Evidence: fmt.Sprintf("%s in %s is %s.", d.link, d.location, d.Status), Fix: "Attach another disk, or restore this one from a snapshot.",

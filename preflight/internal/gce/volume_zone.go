@@ -1,6 +1,7 @@
 package gce
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,8 +23,8 @@ func (e *estate) reachable(a *attachment, d *disk, zones []string) bool {
 	serves := d.ReplicaZones
 	if d.zonal() {
 		serves = []string{d.location}
-	} else if len(serves) == 0 && d.maker != nil {
-		e.check.Unknown(model.VolumeZoneMismatch, d.maker, "replica_zones")
+	} else if len(serves) == 0 {
+		e.check.Unknown(model.VolumeZoneMismatch, cmp.Or(d.maker, a.Instance), "the disk's replica_zones")
 		return true
 	}
 	outside := slices.DeleteFunc(slices.Clone(zones), func(zone string) bool { return slices.Contains(serves, zone) })

@@ -99,10 +99,13 @@ func (i *Instance) Is(types ...string) bool {
 // Stays reports whether the instance exists once the apply is over.
 func (i *Instance) Stays() bool { return i.Action != plan.Delete && i.Action != plan.Forget }
 
-// Changed reports whether an update gives the attribute a new value.
-func (i *Instance) Changed(name string) bool {
-	after := i.After.Get(name)
-	return i.Action == plan.Update && !after.Unset() && (after.Pending() || after.Text() != i.Before.Get(name).Text())
+// Freeing returns the step at which the instance lets go of something: its
+// destroy, or else its update.
+func (i *Instance) Freeing() order.Step {
+	if i.Free != order.None {
+		return i.Free
+	}
+	return i.Take
 }
 
 // Linked returns the one managed instance of these types that an unknown value

@@ -42,6 +42,11 @@ type Finding struct {
 	Tiers [][]*Instance
 }
 
+// Soften makes a risk of a finding that rests on an unconfirmed fact.
+func (f *Finding) Soften(why string) {
+	f.Severity, f.Evidence = report.SeverityRisk, append(f.Evidence, why)
+}
+
 // A Stage is when a failure strikes. What fails early never meets a later one.
 type Stage int
 
@@ -211,12 +216,3 @@ func (c *Check) Follow(instance *Instance, value plan.Value, types ...string) *I
 	}
 	return target
 }
-
-// StateInDoubt reports whether what exists may be this plan's own, so that a
-// shortage could come from counting it twice.
-func (i *Instance) StateInDoubt() bool {
-	return i.Plan.StateUnknown || slices.ContainsFunc(i.Plan.Gaps, func(gap plan.Gap) bool { return gap.Existing })
-}
-
-// StateCure is the cure for what StateInDoubt leaves unchecked.
-const StateCure = "check a plan instead, or give the state with --state"

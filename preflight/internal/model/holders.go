@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tffit/tffit/preflight/internal/order"
 	"github.com/tffit/tffit/preflight/internal/quota"
 	"github.com/tffit/tffit/preflight/report"
 )
@@ -95,11 +94,7 @@ func (h Holding) limit() (limit quota.Limit, wanted, staying int64) {
 			staying++
 			continue
 		}
-		step := holder.Leaves.Free
-		if step == order.None {
-			step = holder.Leaves.Take
-		}
-		limit.Claims = append(limit.Claims, quota.Claim{Step: step, Amount: -weight[holder.Alone]})
+		limit.Claims = append(limit.Claims, quota.Claim{Step: holder.Leaves.Freeing(), Amount: -weight[holder.Alone]})
 	}
 	return limit, wanted, staying
 }

@@ -50,6 +50,15 @@ func (c *Claims) Add(instance *Instance, step order.Step, amount int64, maybe bo
 	}
 }
 
+// MayFree returns claims for instances that give back an amount which is not
+// known, up to all that is in use. No shortage that they could cure is a fail.
+func MayFree(used int64, instances ...*Instance) (claims Claims) {
+	for _, instance := range instances {
+		claims.Add(instance, instance.Freeing(), -used, true)
+	}
+	return claims
+}
+
 // Takers returns the instances that take something.
 func (c Claims) Takers() []*Instance {
 	var takers []*Instance
@@ -98,6 +107,9 @@ func (l Limit) finding(result quota.Result, takers []*Instance) *Finding {
 	sum := fmt.Sprintf("%s in use + %s wanted", l.amount(l.Used), l.amount(result.Takes))
 	if result.Frees > 0 {
 		sum += " - " + l.amount(result.Frees) + " freed"
+		if slices.ContainsFunc(l.Claims, func(c Claim) bool { return c.Maybe && c.Amount < 0 }) {
+			sum += " at the most"
+		}
 	}
 	finding.Evidence = []string{fmt.Sprintf("%s = %s, and the limit is %s.", sum, l.amount(result.End), l.amount(l.Max))}
 	switch {
