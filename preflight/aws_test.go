@@ -77,11 +77,13 @@ func TestAWSScenarios(t *testing.T) {
 	})
 }
 
-// awsFolder loads HCL that has an empty state.
+// awsFolder loads HCL, by default with an empty state.
 func awsFolder(t *testing.T, files map[string][]byte) *plan.Plan {
 	t.Helper()
 	dir := t.TempDir()
-	files["terraform.tfstate"] = []byte(`{"version": 4, "resources": []}`)
+	if files["terraform.tfstate"] == nil {
+		files["terraform.tfstate"] = []byte(`{"version": 4, "resources": []}`)
+	}
 	for name, content := range files {
 		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
 			t.Fatal(err)

@@ -39,7 +39,7 @@ func (e *estate) readMachines() {
 func (e *estate) readInstance(instance *model.Instance) {
 	if old, missing := e.linkOf(instance, instance.Before, "instances"); instance.Action != plan.Create && missing == "" {
 		e.oldMachines[old] = instance
-		if destroys(instance) || takes(instance) {
+		if destroys(instance) || instance.Action == plan.Update && takes(instance) {
 			m := &machine{Instance: instance, link: old, count: 1, old: true, spec: instanceSpec(instance, instance.Before)}
 			m.stopped = stopped(instance.Before.Get("current_status").Text())
 			e.add(m)
