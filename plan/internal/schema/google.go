@@ -40,8 +40,8 @@ var disk = resource{
 	inPlace:  words("size labels provisioned_iops provisioned_throughput access_mode deletion_policy"),
 	replaces: words("name zone region replica_zones project type snapshot description"),
 	ordered:  words("replica_zones"),
-	defaults: map[string]any{"type": "pd-standard"},
-	same:     map[string]func(written, stored string) bool{"image": sameImage, "type": sameLink, "snapshot": sameLink, "replica_zones": sameLink},
+	defaults: map[string]any{"type": ""},
+	same:     map[string]func(written, stored string) bool{"image": sameImage, "type": sameDiskType, "snapshot": sameLink, "replica_zones": sameLink},
 	effect: func(path string, before, arguments map[string]any) Effect {
 		old, _ := before["size"].(float64)
 		if size, known := arguments["size"].(float64); path == "size" && known && size < old {
@@ -77,6 +77,11 @@ func instanceEffect(path string, before, arguments map[string]any) Effect {
 // sameLink accepts a name or a partial link for the whole link, and the reverse.
 func sameLink(written, stored string) bool {
 	return strings.HasSuffix(stored, "/"+written) || strings.HasSuffix(written, "/"+stored)
+}
+
+// sameDiskType takes a type that is left out for the default one.
+func sameDiskType(written, stored string) bool {
+	return written == "" && stored == "pd-standard" || sameLink(written, stored)
 }
 
 // sameImage also accepts a family for its image. Names do not always show the
