@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"strings"
 
 	"github.com/tffit/tffit/plan/internal/eval"
 	"github.com/tffit/tffit/plan/internal/schema"
@@ -39,6 +38,8 @@ type folder struct {
 	config *eval.Config
 	values eval.Values
 	state  *state
+	// otherValues says what may set variables and is not read, or is "".
+	otherValues string
 }
 
 // fromHCL works out the plan for a folder, with no provider.
@@ -51,7 +52,7 @@ func fromHCL(in hclInput) (*Plan, error) {
 	for i, variable := range in.Variables {
 		given[i] = eval.Variable(variable)
 	}
-	f := &folder{config: config}
+	f := &folder{config: config, otherValues: otherValues(config, in.Variables)}
 	if f.values, err = config.ReadValues(given); err != nil {
 		return nil, err
 	}
@@ -88,10 +89,7 @@ func (f *folder) plan(known answers) (*Plan, error) {
 	}
 	p.Counts, p.dropped = counter.find(), counter.dropped
 	p.secrets = secretsOf(result, f.state.secrets)
-	if len(result.Missing) > 0 {
-		p.Notes = []string{fmt.Sprintf("no value for var.%s; set it with -var %s=VALUE or -var-file FILE",
-			strings.Join(result.Missing, ", var."), result.Missing[0])}
-	}
+	p.Notes = planner.notes(result, blocks)
 	return p, nil
 }
 

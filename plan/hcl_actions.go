@@ -28,6 +28,8 @@ type decision struct {
 	before, after map[string]any
 	// untold says why the action cannot be told.
 	untold string
+	// stale means a data source that was not read, and has the value that the state holds.
+	stale bool
 }
 
 func newPlanner(f *folder, known answers) *planner {
@@ -72,7 +74,7 @@ func (p *planner) settleRead(instance *eval.Instance, d *decision) eval.Outcome 
 	// What the state has is stale, but better than nothing where the answer is silent.
 	if stale := p.state.objects[address]; stale != nil && !atApply && (!answered || Value{stale.attributes["id"]}.Text() == Value{attributes["id"]}.Text()) &&
 		schema.Compare("", stale.attributes, instance.Arguments, nil).Effect == schema.None {
-		outcome = eval.Outcome{Attributes: maps.Clone(stale.attributes), Complete: true}
+		outcome, d.stale = eval.Outcome{Attributes: maps.Clone(stale.attributes), Complete: true}, !answered
 		maps.Copy(outcome.Attributes, attributes)
 	}
 	if id, is := attributes["id"].(string); is {

@@ -89,7 +89,8 @@ func (r *run) try(expr *hclsyntax.FunctionCallExpr, s scope) (cty.Value, *proble
 func (r *run) mayYetFail(value cty.Value, expr hclsyntax.Expression) bool {
 	switch expr.(type) {
 	case *hclsyntax.ScopeTraversalExpr, *hclsyntax.RelativeTraversalExpr, *hclsyntax.IndexExpr:
-		return !value.IsKnown() && value.Type() == cty.DynamicPseudoType
+		// An element of an unknown map has a type, and may still not be there.
+		return !value.IsKnown() && !isID(value)
 	}
 	r.weigh(value, expr)
 	return !value.IsWhollyKnown()

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -238,7 +239,7 @@ func (l *loader) decodeSettings(m *module, body *hclsyntax.Body) {
 			}
 		case m.parent != nil:
 		case block.Type == "cloud":
-			l.Backend = "cloud"
+			l.Backend, l.Workspace = "cloud", cmp.Or(textOf(blockOf(block.Body, "workspaces"), "name"), l.Workspace)
 		case block.Type == "backend" && len(block.Labels) == 1:
 			l.Backend, l.StatePath, l.WorkspaceDir = block.Labels[0], textOf(block.Body, "path"), textOf(block.Body, "workspace_dir")
 		}

@@ -19,6 +19,7 @@ var jsonBlocks = map[string]map[string]int{
 		"locals": 0, "terraform": 0, "moved": 0, "removed": 0, "import": 0,
 	},
 	"terraform": {"backend": 1, "cloud": 0, "required_providers": 0},
+	"cloud":     {"workspaces": 0},
 	"variable":  {"validation": 0},
 	"resource":  {"lifecycle": 0, "provisioner": 1, "connection": 0, "dynamic": 1},
 	"data":      {"lifecycle": 0, "dynamic": 1},

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"cmp"
-	"encoding/json"
 	"io/fs"
 	"os"
 	"path"
@@ -60,8 +59,8 @@ type Removal struct {
 
 type loader struct {
 	*Config
-	// installed maps module keys to the folders that init put them in.
-	installed map[string]string
+	// installed is keyed as module.key.
+	installed map[string]installation
 	parsed    map[string]hclsyntax.Blocks
 	ignores   map[*hclsyntax.Block][]Ignore
 
@@ -74,13 +73,14 @@ func Load(source Source) (config *Config, err error) {
 	defer c.catch(&err)
 	c.DataDir = c.Path(cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform"))
 	selected, _ := os.ReadFile(filepath.Join(c.DataDir, "environment"))
-	c.Workspace = cmp.Or(os.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), "default")
+	c.Workspace = cmp.Or(os.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)))
 	l := &loader{
 		Config: c, installed: installedModules(c.DataDir),
 		parsed: map[string]hclsyntax.Blocks{}, ignores: map[*hclsyntax.Block][]Ignore{},
 	}
 	c.root = &module{dir: "."}
 	l.load(c.root)
+	c.Workspace = cmp.Or(c.Workspace, "default")
 	c.link()
 	return c, nil
 }
@@ -103,19 +103,6 @@ func shown(name string) string {
 	return filepath.ToSlash(name)
 }
 
-func installedModules(dataDir string) map[string]string {
-	var manifest struct{ Modules []struct{ Key, Dir string } }
-	data, err := os.ReadFile(filepath.Join(dataDir, "modules", "modules.json"))
-	if err != nil || json.Unmarshal(data, &manifest) != nil {
-		return nil
-	}
-	dirs := map[string]string{}
-	for _, module := range manifest.Modules {
-		dirs[module.Key] = module.Dir
-	}
-	return dirs
-}
-
 func (l *loader) load(m *module) {
 	l.modules = append(l.modules, m)
 	l.decode(m, l.blocksIn(m))
@@ -129,8 +116,8 @@ func (l *loader) load(m *module) {
 		_, saved := l.source.Modules[child.key]
 		if strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../") {
 			child.dir = path.Join(m.dir, source)
-		} else if dir := l.installed[child.key]; saved || dir != "" && isDir(l.Path(dir)) {
-			child.dir = cmp.Or(dir, path.Join(".terraform/modules", child.key))
+		} else if found := l.installed[child.key]; saved || found.Dir != "" && isDir(l.Path(found.Dir)) && found.serves(source, textOf(call.body, "version")) {
+			child.dir = cmp.Or(found.Dir, path.Join(".terraform/modules", child.key))
 		} else {
 			child.missing = true
 			continue
@@ -145,11 +132,6 @@ func (l *loader) load(m *module) {
 		}
 		l.load(child)
 	}
-}
-
-func isDir(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
 }
 
 // blocksIn returns the top-level blocks of a module, with its overrides applied.

@@ -26,9 +26,9 @@ type Result struct {
 	Gaps      []Gap
 	// Providers has every provider block.
 	Providers []*Provider
-	// Missing names the root variables that have no value.
-	Missing []string
-	Secrets map[string]bool
+	// Missing names the root variables that have no value, and Defaulted those that take their default.
+	Missing, Defaulted []string
+	Secrets            map[string]bool
 }
 
 // A Gap is a resource whose instances cannot be told, or with no Type a module.
@@ -140,7 +140,7 @@ func (r *run) addGap(b *Block, module string, doubt Doubt) {
 func (r *run) addModuleGaps(m *module, address string, doubt Doubt) {
 	if m.missing {
 		r.result.Gaps = append(r.result.Gaps, Gap{Address{Module: address}, Doubt{
-			Reason: m.path + " is not installed, and tffit downloads nothing", Cure: "run `tofu init` or `terraform init` first",
+			Reason: m.path + " is not installed as its block asks, and tffit downloads nothing", Cure: "run `tofu init` or `terraform init` first",
 		}})
 	}
 	for _, b := range sortedValues(m.resources) {

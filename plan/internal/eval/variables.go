@@ -1,11 +1,6 @@
 package eval
 
 import (
-	"io/fs"
-	"maps"
-	"math/big"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -14,12 +9,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 )
-
-// A Variable converts to a plan.Variable.
-type Variable struct{ Name, Value, File string }
-
-// Values holds what was given for root variables.
-type Values map[string]cty.Value
 
 type variable struct {
 	node
@@ -72,111 +61,6 @@ func (v *variable) secret() bool {
 	return flagIs(v.body, "sensitive", true) || flagIs(v.body, "ephemeral", true)
 }
 
-// parse reads a value from the command line or the environment.
-func (v *variable) parse(text, origin string) cty.Value {
-	if exprOf(v.body, "type") == nil || v.kind.IsPrimitiveType() {
-		return cty.StringVal(text)
-	}
-	return constant(parseExpression(text, hcl.Range{Filename: origin, Start: hcl.InitialPos}))
-}
-
-// ReadValues gathers the root variables from the environment, the files that are
-// read unasked, and the command line, in that order.
-func (c *Config) ReadValues(given []Variable) (values Values, err error) {
-	defer c.catch(&err)
-	values = Values{}
-	for _, v := range sortedValues(c.root.variables) {
-		if text, set := os.LookupEnv("TF_VAR_" + v.label); set {
-			values[v.label] = v.parse(text, "TF_VAR_"+v.label)
-		}
-	}
-	entries, _ := os.ReadDir(c.Path("."))
-	for _, automatic := range []bool{false, true} {
-		for _, entry := range entries {
-			name := strings.TrimSuffix(entry.Name(), ".json")
-			if !entry.IsDir() && (automatic && strings.HasSuffix(name, ".auto.tfvars") || !automatic && name == "terraform.tfvars") {
-				values.readFile(c.Path(entry.Name()))
-			}
-		}
-	}
-	for _, flag := range given {
-		switch v := c.root.variables[flag.Name]; {
-		case flag.File != "":
-			values.readFile(c.nearest(flag.File))
-		case v == nil:
-			refuse(hcl.Range{}, "-var %s: the configuration declares no such variable", flag.Name)
-		default:
-			values[flag.Name] = v.parse(flag.Value, "-var "+flag.Name)
-		}
-	}
-	return values, nil
-}
-
-// nearest looks for a file from the working directory, and then from the root module.
-func (c *Config) nearest(name string) string {
-	if _, err := os.Stat(name); err != nil {
-		if _, err := os.Stat(c.Path(name)); err == nil {
-			return c.Path(name)
-		}
-	}
-	return name
-}
-
-func (values Values) readFile(name string) {
-	label := shown(name)
-	data := readSource(label, func() (fs.File, error) { return os.Open(name) })
-	countTokens(data, label)
-	if filepath.Ext(name) == ".json" || strings.HasPrefix(strings.TrimSpace(string(data)), "{") {
-		jsonProperties(parseJSON(data, label), func(name string, _, value hcl.Expression) {
-			values[name] = constant(jsonExpression(value, false))
-		})
-		return
-	}
-	body, _ := parseNative(data, label)
-	for _, block := range body.Blocks {
-		refuse(block.TypeRange, "a file of variables holds only NAME = VALUE, and no blocks")
-	}
-	for _, attribute := range sortedAttributes(body) {
-		values[attribute.Name] = constant(attribute.Expr)
-	}
-}
-
-// ValuesOf converts what encoding/json decoded.
-func ValuesOf(decoded map[string]any) Values {
-	values := Values{}
-	for name, value := range decoded {
-		values[name] = fromPlain(value, cty.NilVal, cty.DynamicVal)
-	}
-	return values
-}
-
-// With returns a copy in which these variables have other values.
-func (values Values) With(numbers map[string]int) Values {
-	changed := maps.Clone(values)
-	for name, number := range numbers {
-		changed[name] = cty.NumberIntVal(int64(number))
-	}
-	return changed
-}
-
-// Number returns the value of a root variable that could be a count.
-func (c *Config) Number(values Values, name string) (int, bool) {
-	v := c.root.variables[name]
-	value, given := values[name]
-	if fallback := exprOf(v.body, "default"); !given && fallback != nil {
-		value, _ = (&run{}).eval(fallback, scope{})
-	}
-	if v.secret() || absent(value) || !isKey(value) {
-		return 0, false
-	}
-	value, err := convert.Convert(value, cty.Number)
-	if err != nil {
-		return 0, false
-	}
-	number, accuracy := value.AsBigFloat().Int64()
-	return int(number), accuracy == big.Exact && number > 0 && number <= maxInstances
-}
-
 func (r *run) variable(in *moduleInstance, v *variable) cty.Value {
 	return r.once(in, &v.node, func() cty.Value {
 		value, given := r.Values[v.label]
@@ -188,7 +72,9 @@ func (r *run) variable(in *moduleInstance, v *variable) cty.Value {
 			}
 		}
 		if fallback := exprOf(v.body, "default"); fallback != nil && (!given || value.IsNull() && flagIs(v.body, "nullable", false)) {
-			value, given = r.value(fallback, scope{}, &v.node), true
+			if value, given = r.value(fallback, scope{}, &v.node), true; in.call == nil {
+				r.result.Defaulted = append(r.result.Defaulted, v.label)
+			}
 		}
 		if !given {
 			r.result.Missing = append(r.result.Missing, v.label)
@@ -207,6 +93,9 @@ func (r *run) variable(in *moduleInstance, v *variable) cty.Value {
 }
 
 func (v *variable) conform(value cty.Value, where hclsyntax.Node) cty.Value {
+	if v.provided {
+		value = withUnseen(value, v.kind)
+	}
 	if v.defaults != nil && !value.IsNull() {
 		value = v.defaults.Apply(value)
 	}
@@ -221,6 +110,39 @@ func (v *variable) conform(value cty.Value, where hclsyntax.Node) cty.Value {
 		refuse(where.Range(), "the value of %s is not of its type", v.name)
 	}
 	panic(problemAt(where.Range(), "the value of %s is not of its type: %v", v.name, err))
+}
+
+// withUnseen gives each resource in a value, as unknowns, the optional attributes
+// of the type that only its provider could fill. They must not take their defaults.
+func withUnseen(value cty.Value, kind cty.Type) cty.Value {
+	inner := bare(value)
+	if !inner.IsKnown() || inner.IsNull() || !inner.CanIterateElements() || kind.Equals(kind.WithoutOptionalAttributesDeep()) {
+		return value
+	}
+	var items []cty.Value
+	attributes := map[string]cty.Value{}
+	for key, item := range inner.Elements() {
+		switch {
+		case kind.IsCollectionType():
+			item = withUnseen(item, kind.ElementType())
+		case kind.IsObjectType() && !isSequence(inner.Type()) && kind.HasAttribute(key.AsString()):
+			item = withUnseen(item, kind.AttributeType(key.AsString()))
+		}
+		if items = append(items, item); !isSequence(inner.Type()) {
+			attributes[key.AsString()] = item
+		}
+	}
+	if isSequence(inner.Type()) {
+		return cty.TupleVal(items).WithSameMarks(value)
+	}
+	if isOpen(inner) && kind.IsObjectType() {
+		for name := range kind.OptionalAttributes() {
+			if _, written := attributes[name]; !written {
+				attributes[name] = attributes[rest]
+			}
+		}
+	}
+	return cty.ObjectVal(attributes).WithSameMarks(value)
 }
 
 // require refuses a validation or precondition that is known to be false.

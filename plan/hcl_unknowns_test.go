@@ -1,0 +1,79 @@
+package plan_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/tffit/tffit/plan"
+)
+
+func TestUnknownsDoNotSettleACount(t *testing.T) {
+	const counted = `resource "x_y" "z" { count = %s }` + "\n"
+	const gap = "gap module.m.x_y.z existing=false"
+	for name, c := range map[string]struct{ given, kind, count, want string }{
+		"an attribute that only the provider has": {"x_y.a", "object({size = optional(number, 0)})", "var.v.size", gap},
+		"one with no default":                     {"x_y.a", "object({size = optional(number)})", "var.v.size == null ? 0 : 1", gap},
+		"one inside a collection":                 {"{k = [x_y.a]}", "map(list(object({size = optional(number, 0)})))", "var.v.k[0].size", gap},
+		"one that is written":                     {"x_y.a", "object({n = optional(number, 0), size = optional(number)})", "var.v.n", "create module.m.x_y.z[0]"},
+		"one that an object lacks":                {"{id = x_y.a.id}", "object({id = string, size = optional(number, 1)})", "var.v.size", "create module.m.x_y.z[0]"},
+		"a key of an unknown map":                 {"x_y.a.tags", "map(string)", `can(var.v["k"]) ? 0 : 1`, gap},
+		"an id is there":                          {"x_y.a", "any", `can(var.v.id) ? 1 : 0`, "create module.m.x_y.z[0]"},
+	} {
+		p := loadFolder(t, folderOf(t, `resource "x_y" "a" { n = 1 }`+"\nmodule \"m\" {\nsource = \"./m\"\nv = "+c.given+"\n}",
+			"m/main.tf", fmt.Sprintf(counted+`variable "v" { type = %s }`, c.count, c.kind)))
+		expect(t, name, summaryOf(p), []string{"create x_y.a", c.want})
+	}
+}
+
+func TestAModuleThatChangedSinceInitIsAGap(t *testing.T) {
+	const registry, git = "registry.example/team/nodes/any", "git::https://git.example/team/nodes.git//pool?ref=v1.2.0"
+	for _, c := range []struct {
+		source, version, installed string
+		current                    bool
+	}{
+		{"team/nodes/any", "1.2.0", registry, true},
+		{"team/nodes/any", "~> 1.0", registry, true},
+		{"team/nodes/any", ">= 1.0, < 2.0", registry, true},
+		{"team/nodes/any", "1.3.0", registry, false},
+		{"team/nodes/any", "~> 2.0", registry, false},
+		{"team/disks/any", "1.2.0", registry, false},
+		{"git.example/team/nodes//pool?ref=v1.2.0", "", git, true},
+		{"git.example/team/nodes//pool?ref=v2.0.0", "", git, false},
+		{"git.example/team/nodes//other?ref=v1.2.0", "", git, false},
+	} {
+		p := loadFolder(t, folderOf(t, fmt.Sprintf("module \"m\" {\nsource = %q\nversion = %q\n}", c.source, c.version), "vendor/main.tf", `resource "x_y" "z" {}`,
+			".terraform/modules/modules.json", fmt.Sprintf(`{"Modules": [{"Key": "m", "Source": %q, "Version": "1.2.0", "Dir": "vendor"}]}`, c.installed)))
+		expect(t, c.source+" "+c.version, summaryOf(p), []string{map[bool]string{true: "create module.m.x_y.z", false: "gap module.m existing=false"}[c.current]})
+	}
+}
+
+func TestTheWorkspaceOfACloudBlock(t *testing.T) {
+	t.Setenv("TF_WORKSPACE", "")
+	p := loadFolder(t, folderOf(t, `resource "x_y" "z" { count = terraform.workspace == "prod" ? 1 : 0 }
+		terraform {
+		  cloud {
+		    workspaces { name = "prod" }
+		  }
+		}`))
+	expect(t, "plan", summaryOf(p), []string{"create x_y.z[0]"})
+}
+
+func TestValuesThatMayBeOtherAreNoted(t *testing.T) {
+	const main = `variable "n" { default = 0 }
+		resource "x_y" "z" { count = var.n }`
+	notes := func(p *plan.Plan) string { return strings.Join(p.Notes, "\n") }
+	expectText(t, notes(loadFolder(t, folderOf(t, main, "prod.tfvars", "n = 9"))), "only -var-file would read prod.tfvars")
+	expectText(t, notes(loadFolder(t, folderOf(t, main, "terragrunt.hcl", "inputs = {n = 9}"))), "terragrunt.hcl are not read")
+	expectText(t, notes(loadFolder(t, folderOf(t, main, "backend.tf", "terraform {\ncloud {}\n}"))), "remote workspace may set them")
+	expect(t, "notes once all is given", notes(loadFolder(t, folderOf(t, main, "prod.tfvars", "n = 9"), plan.Variable{Name: "n", Value: "1"})), "")
+
+	p := loadFolder(t, folderOf(t, `data "x_y" "d" {}
+		resource "x_y" "z" { count = data.x_y.d.n }`, "terraform.tfstate", rawState("data.x_y.d", `{"id": "1", "n": 1}`)))
+	expectText(t, notes(p), "may be stale: data.x_y.d")
+	p, err := p.Resolve(func(*plan.Change) (map[string]any, bool) { return map[string]any{"id": "1", "n": 2.0}, true })
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, "notes once it is read", notes(p), "")
+}
