@@ -185,3 +185,14 @@ func TestFullHostsOfALargeCloudAreCounted(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+func TestAnErrorIsPutInTheRightMouth(t *testing.T) {
+	for address, want := range map[string]string{
+		"Deployment.shop/api": "Kubernetes", `module.a["b"].kubernetes_job_v1.load`: "Kubernetes", "helm_release.shop": "Kubernetes",
+		"aws_instance.kubernetes_node": "The apply", "module.kubernetes_nodes.aws_instance.a": "The apply",
+	} {
+		if got := reasoning(report.Finding{Addresses: []string{address}, Error: "no"})[0]; got != want+` would say: "no"` {
+			t.Errorf("%s: %s", address, got)
+		}
+	}
+}

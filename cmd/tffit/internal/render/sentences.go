@@ -4,6 +4,7 @@ package render
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -65,9 +66,21 @@ func gapLabel(accepted bool) string {
 	return "Not checked"
 }
 
+// The address of a YAML object starts with its kind, which no resource type does.
+var kubernetesAddress = regexp.MustCompile(`^([A-Z]|(module\..*\.)?(kubernetes|kubectl|helm)_\w+\.[\w-]+$)`)
+
+// speaker tells where a finding's error shows. Kubernetes accepts most workloads,
+// and complains later in their events.
+func speaker(f report.Finding) string {
+	if slices.ContainsFunc(f.Addresses, kubernetesAddress.MatchString) {
+		return "Kubernetes"
+	}
+	return "The apply"
+}
+
 func reasoning(f report.Finding) (sentences []string) {
 	if f.Error != "" {
-		sentences = append(sentences, `The apply would say: "`+f.Error+`"`)
+		sentences = append(sentences, speaker(f)+` would say: "`+f.Error+`"`)
 	}
 	sentences = append(sentences, f.Evidence...)
 	if f.Basis == report.Replayed && f.OrdersTried > 0 {
