@@ -57,6 +57,9 @@ type KubernetesQuery struct {
 	// Lists are keys of Kubernetes.Lists. One that ends in "/" stands for the
 	// default namespace.
 	Lists []string
+	// Names are cluster-wide objects that the plans refer to, such as
+	// "storageclasses/fast". They are asked for if their list is empty.
+	Names []string
 }
 
 // FindKubernetes returns the cluster that answers the selector, or nil. A

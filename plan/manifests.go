@@ -74,7 +74,7 @@ type manifestReader struct {
 }
 
 func (r *manifestReader) addDocument(node *yaml.Node) error {
-	dropRepeatedKeys(node)
+	readAsKubectl(node)
 	var decoded any
 	if err := node.Decode(&decoded); err != nil || decoded == nil {
 		return err
@@ -101,7 +101,8 @@ func (r *manifestReader) add(object Value, line int) error {
 		}
 		return nil
 	case kind == "Secret" || kind == "ConfigMap":
-		object = Value{}.With("apiVersion", object.Get("apiVersion")).With("kind", object.Get("kind"))
+		object = Value{}.With("apiVersion", object.Get("apiVersion")).With("kind", object.Get("kind")).
+			With("metadata", Value{}.With("namespace", metadata.Get("namespace")))
 	}
 	address := Address{Type: kind, Name: metadata.Get("name").Text()}
 	if address.Name == "" {
@@ -123,9 +124,12 @@ func (r *manifestReader) add(object Value, line int) error {
 	return nil
 }
 
-// dropRepeatedKeys keeps the last of a repeated key, as kubectl does. Charts
-// often repeat a label.
-func dropRepeatedKeys(node *yaml.Node) {
+// readAsKubectl leaves dates as text, and keeps the last of a repeated key.
+// Charts often repeat a label.
+func readAsKubectl(node *yaml.Node) {
+	if node.Tag == "!!timestamp" {
+		node.Tag = "!!str"
+	}
 	if node.Kind == yaml.MappingNode {
 		seen := map[string]bool{}
 		for i := len(node.Content) - 2; i >= 0; i -= 2 {
@@ -137,7 +141,7 @@ func dropRepeatedKeys(node *yaml.Node) {
 		}
 	}
 	for _, child := range node.Content {
-		dropRepeatedKeys(child)
+		readAsKubectl(child)
 	}
 }
 

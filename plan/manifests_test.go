@@ -28,7 +28,7 @@ spec: {replicas: 1, replicas: 3}
 		manifest := change.After.Get("manifest")
 		got = append(got, fmt.Sprint(change.Address, ":", change.Block.Line, manifest.Keys(), manifest.Get("spec").Get("replicas").Text()))
 	}
-	if want := []string{"Deployment.shop/api:8 [apiVersion kind metadata spec]3", "Secret.login:3 [apiVersion kind]"}; !slices.Equal(got, want) {
+	if want := []string{"Deployment.shop/api:8 [apiVersion kind metadata spec]3", "Secret.login:3 [apiVersion kind metadata]"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -29,29 +29,53 @@ type kubeCase struct {
 	want, advice     string
 }
 
+func kubeYAML(t *testing.T, documents ...string) *plan.Plan {
+	t.Helper()
+	p, err := plan.Load("-", plan.Options{Stdin: strings.NewReader(strings.Join(documents, "\n---\n"))})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+// kubeCluster answers what the plan asks with these objects. A key by itself is a list that is denied.
+func kubeCluster(t *testing.T, p *plan.Plan, objects []string) *cloud.Snapshot {
+	t.Helper()
+	cluster := &cloud.Kubernetes{Name: "test", Lists: map[string]cloud.Section[json.RawMessage]{}, Autoscaler: cloud.Known(cloud.KubernetesAutoscaler{})}
+	for _, query := range preflight.Needs([]*plan.Plan{p}, nil).Kubernetes {
+		for _, key := range query.Lists {
+			if strings.HasSuffix(key, "/") {
+				key += "default"
+			}
+			var items []string
+			for _, object := range objects {
+				if text, is := strings.CutPrefix(object, key+" "); is {
+					items = append(items, text)
+				}
+			}
+			if cluster.Lists[key] = cloud.Known(kubeJSON(t, "["+strings.Join(items, ",")+"]")); slices.Contains(objects, key) {
+				cluster.Lists[key] = cloud.Section[json.RawMessage]{Status: cloud.Denied, Reason: "403"}
+			}
+		}
+	}
+	return &cloud.Snapshot{Kubernetes: []*cloud.Kubernetes{cluster}}
+}
+
 func runKubeCases(t *testing.T, cases map[string]kubeCase) {
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
-			p, err := plan.Load("-", plan.Options{Stdin: strings.NewReader(strings.Join(c.applied, "\n---\n"))})
-			if err != nil {
-				t.Fatal(err)
-			}
-			cluster := &cloud.Kubernetes{Name: "test", Lists: map[string]cloud.Section[json.RawMessage]{}}
-			for _, key := range preflight.Needs([]*plan.Plan{p}, nil).Kubernetes[0].Lists {
-				if strings.HasSuffix(key, "/") {
-					key += "default"
-				}
-				var items []string
-				for _, object := range c.cluster {
-					if text, is := strings.CutPrefix(object, key+" "); is {
-						items = append(items, text)
-					}
-				}
-				cluster.Lists[key] = cloud.Known(kubeJSON(t, "["+strings.Join(items, ",")+"]"))
-			}
-			kubeExpect(t, check(t, &cloud.Snapshot{Kubernetes: []*cloud.Kubernetes{cluster}}, p), c.want, c.advice)
+			p := kubeYAML(t, c.applied...)
+			kubeExpect(t, check(t, kubeCluster(t, p, c.cluster), p), c.want, c.advice)
 		})
 	}
+}
+
+func kubeObject(version, kind, metadata, spec string) string {
+	return fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata: {%s}\nspec: {%s}", version, kind, metadata, spec)
+}
+
+func kubeQuota(hard, used string) []string {
+	return []string{fmt.Sprintf("resourcequotas/default {metadata: {name: q, namespace: default}, spec: {hard: {%s}}, status: {used: {%s}}}", hard, used)}
 }
 
 // kubeNodes returns a node of 4 CPUs in each zone, named n0 and on.
@@ -98,9 +122,6 @@ func TestKubeScheduling(t *testing.T) {
 		setup  = "initContainers: [{name: i, resources: {requests: {cpu: 3}}%s}], "
 	)
 	apart := kubeAffinity("podAntiAffinity", "web") + kubeCPU("1")
-	quota := func(hard, used string) []string {
-		return []string{fmt.Sprintf("resourcequotas/default {metadata: {name: q, namespace: default}, spec: {hard: {%s}}, status: {used: {%s}}}", hard, used)}
-	}
 	runKubeCases(t, map[string]kubeCase{
 		"an init container runs alone": {one, web(1, fmt.Sprintf(setup, "")+kubeCPU("2")), "pass", ""},
 		"a sidecar runs beside":        {one, web(1, fmt.Sprintf(setup, ", restartPolicy: Always")+kubeCPU("2")), short, ""},
@@ -130,11 +151,11 @@ func TestKubeScheduling(t *testing.T) {
 		"no node to surge to":    {slices.Concat(two, kubeRunning(apart, "n0", "n1")), web(2, apart), short, "maxUnavailable to 1"},
 		"a node to surge to":     {slices.Concat(kubeNodes("a", "b", "c"), kubeRunning(apart, "n0", "n1")), web(2, apart), "pass", ""},
 
-		"a quota with no room to surge": {slices.Concat(two, kubeRunning(kubeCPU("1"), "n0", "n1"), quota("cpu: 2", "cpu: 2")),
+		"a quota with no room to surge": {slices.Concat(two, kubeRunning(kubeCPU("1"), "n0", "n1"), kubeQuota("cpu: 2", "cpu: 2")),
 			web(2, kubeCPU("1")), "fail quota-exceeded:1", "maxUnavailable to 1"},
-		"a quota with room to surge": {slices.Concat(two, kubeRunning(kubeCPU("1"), "n0", "n1"), quota("cpu: 3", "cpu: 2")), web(2, kubeCPU("1")), "pass", ""},
-		"a quota wants a limit":      {slices.Concat(one, quota("limits.memory: 1Gi", "")), web(1, kubeCPU("1")), "fail quota-exceeded:1", ""},
-		"a quota of pods":            {slices.Concat(one, quota("pods: 3", "pods: 1")), web(4, kubeCPU("1m")), "fail quota-exceeded:2", "Use 2 replicas"},
+		"a quota with room to surge": {slices.Concat(two, kubeRunning(kubeCPU("1"), "n0", "n1"), kubeQuota("cpu: 3", "cpu: 2")), web(2, kubeCPU("1")), "pass", ""},
+		"a quota wants a limit":      {slices.Concat(one, kubeQuota("limits.memory: 1Gi", "")), web(1, kubeCPU("1")), "fail quota-exceeded:1", ""},
+		"a quota of pods":            {slices.Concat(one, kubeQuota("pods: 3", "pods: 1")), web(4, kubeCPU("1m")), "fail quota-exceeded:2", "Use 2 replicas"},
 		"above a LimitRange": {append(one, "limitranges/default {spec: {limits: [{type: Container, max: {cpu: 1}}]}}"),
 			web(1, kubeCPU("2")), "fail quota-exceeded:1", ""},
 	})
@@ -176,6 +197,8 @@ func TestKubeStorage(t *testing.T) {
 		"replicas follow a local volume":   {local, users(2, ""), "pass", ""},
 		"a local volume for each replica":  {local, set(2), "pass", ""},
 		"more replicas than local volumes": {local, set(3), "fail claim-unbound:1", "Use 2 replicas"},
+		"a driver with no CSIDriver attaches": {append(class("other.example.com", late, "a"),
+			"csinodes {metadata: {name: n0}, spec: {drivers: [{name: other.example.com, allocatable: {count: 2}}]}}"), set(3), "fail attachment-limit:1", ""},
 		"more replicas than attachments": {append(class(ebs, late, "a"), "csinodes {metadata: {name: n0}, spec: {drivers: [{name: ebs.csi.aws.com, allocatable: {count: 2}}]}}"),
 			set(3), "fail attachment-limit:1", "Use 2 replicas"},
 	})

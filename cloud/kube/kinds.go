@@ -61,7 +61,8 @@ var (
 	podSpec   = keep(`nodeName nodeSelector affinity tolerations topologySpreadConstraints hostNetwork overhead resources
 		priority priorityClassName runtimeClassName activeDeadlineSeconds`).and("containers", container).and("initContainers", container).
 		and("volumes", keep("name persistentVolumeClaim hostPath "+disks).and("ephemeral", fields{"volumeClaimTemplate": {"spec": claimSpec}}))
-	workload = object(keep("replicas").and("template", annotated(fields{"spec": podSpec}, podtemplate.Annotation)), nil)
+	workload = object(keep("replicas").and("template", annotated(fields{"spec": podSpec}, podtemplate.Annotation)),
+		keep("replicas currentNumberScheduled"))
 )
 
 var kinds = map[string]kind{
@@ -82,9 +83,9 @@ var kinds = map[string]kind{
 	"daemonsets":   {appsAPI, workload},
 	"replicasets":  {appsAPI, workload},
 	"jobs":         {"/apis/batch/v1", fields{"metadata": named()}},
-	"storageclasses": {storageAPI, annotated(keep("provisioner volumeBindingMode allowedTopologies"),
+	"storageclasses": {storageAPI, annotated(keep("provisioner volumeBindingMode allowedTopologies allowVolumeExpansion"),
 		"storageclass.kubernetes.io/is-default-class storageclass.beta.kubernetes.io/is-default-class")},
-	"csinodes":        {storageAPI, object(fields{"drivers": keep("name allocatable")}, nil)},
+	"csinodes":        {storageAPI, object(fields{"drivers": keep("name nodeID allocatable")}, nil)},
 	"csidrivers":      {storageAPI, object(keep("attachRequired"), nil)},
 	"priorityclasses": {"/apis/scheduling.k8s.io/v1", keep("value globalDefault preemptionPolicy").and("metadata", named())},
 	"runtimeclasses":  {"/apis/node.k8s.io/v1", keep("overhead scheduling").and("metadata", named())},

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"k8s.io/client-go/rest"
@@ -69,14 +68,18 @@ func (s *session) get(ctx context.Context, path string, query url.Values, into a
 		return 0, readonly.Explain(err)
 	}
 	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
+	// A refusal is decoded too, for what it says of the object.
+	err = json.NewDecoder(response.Body).Decode(into)
+	switch {
+	case response.StatusCode != http.StatusOK:
 		return response.StatusCode, fmt.Sprintf("answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
-	}
-	if json.NewDecoder(response.Body).Decode(into) != nil {
-		return response.StatusCode, "sent an answer that is not the API's"
+	case err != nil:
+		return response.StatusCode, notTheAPI
 	}
 	return response.StatusCode, ""
 }
+
+const notTheAPI = "sent an answer that is not the API's"
 
 // greet tells a cluster that cannot be used at all from one that denies a list.
 func (s *session) greet(ctx context.Context) error {
@@ -99,62 +102,4 @@ func unread[T any](status int, problem string) cloud.Section[T] {
 		section.Status = cloud.Denied
 	}
 	return section
-}
-
-const pageSize = "500"
-
-// list reads every page of the list that a key of cloud.Kubernetes.Lists names.
-func (s *session) list(ctx context.Context, key string) cloud.Section[json.RawMessage] {
-	resource, namespace, _ := strings.Cut(key, "/")
-	kind, known := kinds[resource]
-	if !known || strings.ContainsAny(namespace, "/.") {
-		return cloud.Section[json.RawMessage]{Status: cloud.Failed, Reason: fmt.Sprintf("%q is not a list that can be read", key)}
-	}
-	path := kind.api + "/" + resource
-	if namespace != "" {
-		path = kind.api + "/namespaces/" + namespace + "/" + resource
-	}
-	query := url.Values{"limit": {pageSize}}
-	if resource == "pods" {
-		query.Set("fieldSelector", "status.phase!=Succeeded,status.phase!=Failed")
-	}
-	objects, seen := []any{}, map[string]bool{}
-	for {
-		var page struct {
-			Kind     string
-			Metadata struct{ Continue string }
-			Items    []map[string]any
-		}
-		if status, problem := s.get(ctx, path, query, &page); problem != "" {
-			return unread[json.RawMessage](status, problem)
-		}
-		if !strings.HasSuffix(page.Kind, "List") || seen[page.Metadata.Continue] {
-			return unread[json.RawMessage](0, "sent an answer that is not the list")
-		}
-		for _, item := range page.Items {
-			objects = append(objects, kind.cut(item))
-		}
-		if page.Metadata.Continue == "" {
-			break
-		}
-		seen[page.Metadata.Continue] = true
-		query.Set("continue", page.Metadata.Continue)
-	}
-	// What was decoded from JSON encodes again.
-	encoded, _ := json.Marshal(objects)
-	return cloud.Known(json.RawMessage(encoded))
-}
-
-// The status is YAML from Cluster Autoscaler 1.30 on, and prose before.
-var emptyGroup = regexp.MustCompile(`cloudProviderTarget(: |=)0\b`)
-
-func (s *session) autoscaler(ctx context.Context) cloud.Section[cloud.KubernetesAutoscaler] {
-	var configMap struct{ Data struct{ Status string } }
-	switch status, problem := s.get(ctx, "/api/v1/namespaces/kube-system/configmaps/cluster-autoscaler-status", nil, &configMap); {
-	case status == http.StatusNotFound:
-		return cloud.Known(cloud.KubernetesAutoscaler{})
-	case problem != "":
-		return unread[cloud.KubernetesAutoscaler](status, problem)
-	}
-	return cloud.Known(cloud.KubernetesAutoscaler{Running: true, EmptyGroups: emptyGroup.MatchString(configMap.Data.Status)})
 }

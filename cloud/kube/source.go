@@ -36,8 +36,15 @@ func (s *Source) Read(ctx context.Context, query cloud.Query, into *cloud.Snapsh
 			}
 			continue
 		}
+		// A list is read once, for the first of the plans that ask for it.
+		asked.Names = nil
+		for _, other := range query.Kubernetes {
+			if other.Selector == asked.Selector {
+				asked.Names = append(asked.Names, other.Names...)
+			}
+		}
 		if err == nil {
-			err = s.read(ctx, session, asked.Lists, session.clusterIn(into, asked.Selector))
+			err = s.read(ctx, session, asked, session.clusterIn(into, asked.Selector))
 		}
 		if err != nil {
 			return fmt.Errorf("kubernetes: %w", err)
@@ -86,9 +93,9 @@ func (s *session) clusterIn(snapshot *cloud.Snapshot, selector cloud.KubernetesS
 
 const listsAtOnce = 8
 
-func (s *Source) read(ctx context.Context, session *session, lists []string, cluster *cloud.Kubernetes) error {
+func (s *Source) read(ctx context.Context, session *session, query cloud.KubernetesQuery, cluster *cloud.Kubernetes) error {
 	var missing []string
-	for _, key := range lists {
+	for _, key := range query.Lists {
 		if strings.HasSuffix(key, "/") {
 			key += session.namespace
 		}
@@ -110,7 +117,7 @@ func (s *Source) read(ctx context.Context, session *session, lists []string, clu
 	group.SetLimit(listsAtOnce)
 	for _, key := range missing {
 		group.Go(func() error {
-			section := session.list(ctx, key)
+			section := session.list(ctx, key, query.Names)
 			if key == "nodes" {
 				cluster.Autoscaler = session.autoscaler(ctx)
 			}
@@ -120,5 +127,7 @@ func (s *Source) read(ctx context.Context, session *session, lists []string, clu
 			return nil
 		})
 	}
-	return group.Wait()
+	err := group.Wait()
+	crossCheck(cluster.Lists)
+	return err
 }

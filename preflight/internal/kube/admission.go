@@ -10,16 +10,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	resourcehelper "k8s.io/component-helpers/resource"
 	"k8s.io/utils/ptr"
 
 	"github.com/tffit/tffit/preflight/internal/model"
 )
-
-var notFound = model.Rule{Name: model.NotFound, Doc: `
-A pod names a PriorityClass or a RuntimeClass that neither the cluster nor the
-plan has. Its workload is accepted, and no pod is ever made.`}
 
 // admit gives the workload's pod the defaults of the API server, and reports
 // whether such a pod would be made at all.
@@ -27,6 +22,7 @@ func (t *target) admit(w *workload) bool {
 	spec, namespace := &w.pod.Spec, w.pod.Namespace
 	// Without the defaults the requests are too low, so a shortage still stands.
 	t.readable(model.PodUnschedulable, w.Instance, "limitranges/"+namespace)
+	t.addInjected(w)
 	t.applyDefaults(w.pod)
 	if w.kind == "DaemonSet" {
 		tolerateAsDaemon(w.pod)
@@ -44,11 +40,34 @@ func (t *target) admit(w *workload) bool {
 		beyond = "has resource claims"
 	}
 	if w.unplaced = beyond != ""; w.unplaced {
-		t.check.Unchecked(model.NotModelled, fmt.Sprintf("%s %s", w.id(), beyond), "accept that with --allow-unchecked not-modelled", w.Instance)
+		t.check.Unchecked(model.NotModelled, fmt.Sprintf("%s %s", w.id(), beyond), acceptCure, w.Instance)
 	}
 	// The pods that exist have been admitted already.
 	settled := w.existing != nil && !w.rolls && len(w.pods) >= w.replicas
 	return settled || t.applyPriority(w) && t.applyRuntime(w) && t.withinLimitRanges(w)
+}
+
+// addInjected gives the pod the containers that a webhook added to its
+// workload's present pods, such as the proxy of a service mesh.
+func (t *target) addInjected(w *workload) {
+	if w.existing == nil || len(w.pods) == 0 {
+		namespace := named(eventual[*corev1.Namespace](t, "Namespace", ""), w.pod.Namespace)
+		if namespace != nil && (namespace.Labels["istio-injection"] == "enabled" || namespace.Labels["istio.io/rev"] != "") {
+			t.check.Assume(fmt.Sprintf("the proxy that Istio adds to new workloads in namespace %s fits too", namespace.Name))
+		}
+		return
+	}
+	// During a rollout, a container that only some pods have is from an older template.
+	written := slices.Concat(containersOf(w.pod), containersOf(&corev1.Pod{Spec: templateOf(w.existing).Spec}))
+	injected := func(all []corev1.Container) []corev1.Container {
+		return slices.DeleteFunc(slices.Clone(all), func(c corev1.Container) bool {
+			same := func(other *corev1.Container) bool { return other.Name == c.Name }
+			return slices.ContainsFunc(written, same) ||
+				slices.ContainsFunc(w.pods, func(pod *corev1.Pod) bool { return !slices.ContainsFunc(containersOf(pod), same) })
+		})
+	}
+	present, spec := w.pods[0].DeepCopy().Spec, &w.pod.Spec
+	spec.InitContainers, spec.Containers = append(injected(present.InitContainers), spec.InitContainers...), append(spec.Containers, injected(present.Containers)...)
 }
 
 func containersOf(pod *corev1.Pod) (containers []*corev1.Container) {
@@ -68,15 +87,6 @@ func withDefaults(list corev1.ResourceList, defaults ...corev1.ResourceList) cor
 	}
 	maps.Copy(merged, list)
 	return merged
-}
-
-func (t *target) limitsIn(namespace string) (items []corev1.LimitRangeItem) {
-	for _, limitRange := range eventual[*corev1.LimitRange](t, "LimitRange", namespace) {
-		if t.sound(limitRange) {
-			items = append(items, limitRange.Spec.Limits...)
-		}
-	}
-	return items
 }
 
 func (t *target) applyDefaults(pod *corev1.Pod) {
@@ -122,11 +132,11 @@ func (t *target) applyPriority(w *workload) bool {
 	}
 	for _, class := range eventual[*schedulingv1.PriorityClass](t, "PriorityClass", "") {
 		if class.Name == name || name == "" && class.GlobalDefault {
-			w.pod.Spec.Priority, w.pod.Spec.PreemptionPolicy = ptr.To(class.Value), class.PreemptionPolicy
-			return true
+			w.pod.Spec.PriorityClassName, w.pod.Spec.Priority, w.pod.Spec.PreemptionPolicy = class.Name, ptr.To(class.Value), class.PreemptionPolicy
+			return t.sound(class)
 		}
 	}
-	return name == "" || t.planned != nil && strings.HasPrefix(name, "system-") || t.missing(w, "PriorityClass", name)
+	return name == "" || t.planned != nil && strings.HasPrefix(name, "system-") || t.missing(w.object, "PriorityClass", name)
 }
 
 func (t *target) applyRuntime(w *workload) bool {
@@ -139,7 +149,10 @@ func (t *target) applyRuntime(w *workload) bool {
 	}
 	class := named(eventual[*nodev1.RuntimeClass](t, "RuntimeClass", ""), *spec.RuntimeClassName)
 	if class == nil {
-		return t.missing(w, "RuntimeClass", *spec.RuntimeClassName)
+		return t.missing(w.object, "RuntimeClass", *spec.RuntimeClassName)
+	}
+	if !t.sound(class) {
+		return false
 	}
 	if class.Overhead != nil {
 		spec.Overhead = class.Overhead.PodFixed
@@ -151,100 +164,4 @@ func (t *target) applyRuntime(w *workload) bool {
 		spec.NodeSelector, spec.Tolerations = selector, append(spec.Tolerations, class.Scheduling.Tolerations...)
 	}
 	return true
-}
-
-// missing reports a class that does not exist, and returns false.
-func (t *target) missing(w *workload, kindName, name string) bool {
-	summary := fmt.Sprintf("%s names the %s %q, which does not exist", w.id(), kindName, name)
-	if doubt := t.mayBring(); doubt != "" {
-		t.check.Unchecked(model.NotFound, summary+", but "+doubt, laterCure, w.Instance)
-	} else {
-		t.check.Refuse(w.Instance, model.Refusal{Rule: model.NotFound, Summary: summary, Fix: "Create it, or correct the name."})
-	}
-	return false
-}
-
-func (t *target) withinLimitRanges(w *workload) bool {
-	problem := ""
-	for _, item := range t.limitsIn(w.pod.Namespace) {
-		switch item.Type {
-		case corev1.LimitTypePod:
-			options := resourcehelper.PodResourcesOptions{ExcludeOverhead: true}
-			problem = cmp.Or(problem, outside(item, "the pod", resourcehelper.PodRequests(w.pod, options), resourcehelper.PodLimits(w.pod, options)))
-		case corev1.LimitTypeContainer:
-			for _, container := range containersOf(w.pod) {
-				problem = cmp.Or(problem, outside(item, "container "+container.Name, container.Resources.Requests, container.Resources.Limits))
-			}
-		}
-	}
-	if problem != "" {
-		t.check.Refuse(w.Instance, model.Refusal{
-			Rule: model.QuotaExceeded, Summary: fmt.Sprintf("a LimitRange refuses the pods of %s", w.id()), Evidence: problem,
-			Error: "pods is forbidden (FailedCreate)", Fix: "Bring the requests and limits within the LimitRange of namespace " + w.pod.Namespace + ".",
-		})
-	}
-	return problem == ""
-}
-
-// outside says how requests and limits break an item of a LimitRange, or "".
-func outside(item corev1.LimitRangeItem, who string, requests, limits corev1.ResourceList) string {
-	for _, name := range slices.Sorted(maps.Keys(withDefaults(requests, limits))) {
-		request := requests[name]
-		limit, limited := limits[name]
-		if !limited {
-			limit = request
-		}
-		if least, has := item.Min[name]; has && request.Cmp(least) < 0 {
-			return fmt.Sprintf("The minimum %s is %s, and %s requests %s.", name, &least, who, &request)
-		}
-		if most, has := item.Max[name]; has && limit.Cmp(most) > 0 {
-			return fmt.Sprintf("The maximum %s is %s, and %s asks for %s.", name, &most, who, &limit)
-		}
-		if request.Cmp(limit) > 0 && item.Type == corev1.LimitTypeContainer {
-			return fmt.Sprintf("The limit of %s is %s, and %s requests %s.", name, &limit, who, &request)
-		}
-		if ratio, has := item.MaxLimitRequestRatio[name]; has && limit.AsApproximateFloat64() > ratio.AsApproximateFloat64()*request.AsApproximateFloat64()*(1+1e-9) {
-			return fmt.Sprintf("The limit of %s may be %s times the request, and %s has %s to %s.", name, &ratio, who, &limit, &request)
-		}
-	}
-	return ""
-}
-
-// amountOf counts CPUs in thousandths, and all else in whole units.
-func amountOf(name string, quantity resource.Quantity) int64 {
-	// Beyond this, the sum over all replicas could overflow.
-	const most = endless
-	if quantity.CmpInt64(most/1000) > 0 && unitOf(name) == "millicores" || quantity.CmpInt64(most) > 0 {
-		return most
-	}
-	if unitOf(name) == "millicores" {
-		return quantity.MilliValue()
-	}
-	return quantity.Value()
-}
-
-func unitOf(name string) string {
-	switch {
-	case name == "cpu" || strings.HasSuffix(name, "s.cpu"):
-		return "millicores"
-	case strings.HasSuffix(name, "memory") || strings.HasSuffix(name, "storage") || strings.Contains(name, corev1.ResourceHugePagesPrefix):
-		return "bytes"
-	}
-	return ""
-}
-
-// amounts are by resource or by class of stock.
-type amounts map[string]int64
-
-func amountsOf(list corev1.ResourceList) amounts {
-	converted := amounts{}
-	for name, quantity := range list {
-		converted[string(name)] = amountOf(string(name), quantity)
-	}
-	return converted
-}
-
-// requestsOf allows for init containers, sidecars and overhead.
-func requestsOf(pod *corev1.Pod) amounts {
-	return amountsOf(resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{}))
 }

@@ -1,13 +1,10 @@
 package kube
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight/internal/model"
@@ -23,129 +20,10 @@ the volume must be in reach of a node that takes the pod.
 The provider's wait_until_bound is true by default. On a WaitForFirstConsumer
 class it waits for a pod, while the pod's resource waits for the claim.`}
 
-// bind finds what the volume controller would give a claim.
-func (t *target) bind(c *claim) {
-	if c.class != nil && !t.sound(c.class) || slices.ContainsFunc(t.volumes, func(v *volume) bool { return !t.sound(v.PersistentVolume) }) {
-		c.doubt = "may bind to a class or a volume that is not wholly known before the apply"
-		return
-	}
-	if name := c.Spec.VolumeName; name != "" {
-		v := named(t.volumes, name)
-		if v == nil {
-			c.unbound = fmt.Sprintf("Its volume %s does not exist.", name)
-			t.doubtMissing(c, "names a volume that does not exist")
-		} else if why := v.mismatch(c); why != "" {
-			c.unbound = fmt.Sprintf("Its volume %s %s.", name, why)
-		} else {
-			c.volume, v.takenBy = v, c
-		}
-		return
-	}
-	for _, v := range t.volumes {
-		if v.mismatch(c) == "" {
-			c.candidates = append(c.candidates, v)
-		}
-	}
-	reserved := slices.IndexFunc(c.candidates, func(v *volume) bool { return v.Spec.ClaimRef != nil })
-	switch {
-	case reserved >= 0 || len(c.candidates) > 0 && !c.waitsForPod():
-		c.volume, c.candidates = c.candidates[max(reserved, 0)], nil
-		c.volume.takenBy = c
-	case c.class != nil && c.class.Provisioner != "kubernetes.io/no-provisioner":
-		t.provision(c)
-	case len(c.candidates) == 0:
-		t.explainNoVolume(c)
-	}
-}
-
-func (t *target) explainNoVolume(c *claim) {
-	class := classNameOf(c.PersistentVolumeClaim)
-	switch {
-	case c.class != nil:
-		class = c.class.Name
-		c.unbound, c.fix = fmt.Sprintf("The class %q has no provisioner", class), "Add a volume that matches, or ask for one that there is."
-	case class != "":
-		c.unbound, c.fix = fmt.Sprintf("There is no class %q", class), "Create the StorageClass, or correct storageClassName."
-	default:
-		c.unbound, c.fix = "It has no class, nor a default one", "Set storageClassName, or mark a StorageClass as the default."
-	}
-	var others []string
-	taken := 0
-	for _, v := range slices.Backward(t.volumes) {
-		if v.Spec.StorageClassName != class {
-			continue
-		}
-		if v.takenBy != nil || v.Status.Phase == corev1.VolumeBound {
-			taken++
-		} else {
-			others = append(others, v.Name+" "+v.mismatch(c))
-		}
-	}
-	if taken > 0 {
-		others = append(others, fmt.Sprintf("%d taken by other claims", taken))
-	}
-	c.unbound += fmt.Sprintf(", and no volume offers %s: %s.", model.Amount(sizeOf(c.PersistentVolumeClaim), "bytes"), cmp.Or(model.List(others), "there is none"))
-	t.doubtMissing(c, "has no class that provisions and no volume")
-}
-
-func (t *target) provision(c *claim) {
-	driver := cmp.Or(migrated[c.class.Provisioner], c.class.Provisioner)
-	installed := named(eventual[*storagev1.CSIDriver](t, "CSIDriver", ""), driver) != nil ||
-		slices.ContainsFunc(live[*storagev1.CSINode](t, "csinodes"), func(n *storagev1.CSINode) bool { return driverOn(n, driver) != nil })
-	switch {
-	case c.Spec.Selector != nil:
-		c.unbound = "A claim with a selector is never provisioned"
-	case !c.isNew && !c.waitsForPod():
-		c.doubt = "is still waiting for the provisioner " + driver
-	case driver == ebsDriver && ptr.Deref(c.Spec.VolumeMode, "") != corev1.PersistentVolumeBlock &&
-		(slices.Contains(c.Spec.AccessModes, corev1.ReadWriteMany) || slices.Contains(c.Spec.AccessModes, corev1.ReadOnlyMany)):
-		c.unbound, c.fix = "The EBS driver provisions no file system for many nodes", "Ask for ReadWriteOnce, or use a class of EFS."
-	case !installed && zonalDisk(driver) && t.planned == nil && t.readable(model.ClaimUnbound, c.by.Instance, "csinodes", "csidrivers"):
-		c.unbound, c.fix = fmt.Sprintf("The class %q needs the driver %s, which the cluster does not have", c.class.Name, driver), "Install the driver."
-		t.doubtMissing(c, "needs the driver "+driver)
-	case !installed:
-		t.check.Assume(fmt.Sprintf("the provisioner %s runs, and has room for new volumes", driver))
-	default:
-		t.check.Assume(fmt.Sprintf("the provisioner %s has room for new volumes", driver))
-	}
-	if c.unbound != "" && len(c.candidates) > 0 {
-		c.unbound = "" // Its pod can still choose among those that exist.
-		return
-	}
-	if c.unbound != "" {
-		c.unbound += ", and no free volume matches."
-		return
-	}
-	pv := &corev1.PersistentVolume{}
-	pv.Name, pv.Spec.AccessModes, pv.Spec.CSI = "of claim "+c.Name, c.Spec.AccessModes, &corev1.CSIPersistentVolumeSource{Driver: driver}
-	if len(c.class.AllowedTopologies) > 0 && len(c.candidates) == 0 {
-		pv.Spec.NodeAffinity = &corev1.VolumeNodeAffinity{Required: asNodeSelector(c.class.AllowedTopologies)}
-	}
-	c.volume, c.candidates = t.newVolume(pv), nil
-	c.volume.provisioned = true
-}
-
-func asNodeSelector(topologies []corev1.TopologySelectorTerm) *corev1.NodeSelector {
-	selector := &corev1.NodeSelector{}
-	for _, topology := range topologies {
-		var term corev1.NodeSelectorTerm
-		for _, e := range topology.MatchLabelExpressions {
-			term.MatchExpressions = append(term.MatchExpressions, corev1.NodeSelectorRequirement{Key: e.Key, Operator: corev1.NodeSelectorOpIn, Values: e.Values})
-		}
-		selector.NodeSelectorTerms = append(selector.NodeSelectorTerms, term)
-	}
-	return selector
-}
-
-func driverOn(n *storagev1.CSINode, name string) *storagev1.CSINodeDriver {
-	if at := slices.IndexFunc(n.Spec.Drivers, func(d storagev1.CSINodeDriver) bool { return d.Name == name }); at >= 0 {
-		return &n.Spec.Drivers[at]
-	}
-	return nil
-}
-
 func (t *target) checkClaims() {
 	for _, c := range t.claims {
+		t.checkClaimLimits(c)
+		t.checkExpansion(c)
 		switch {
 		case c.doubt != "":
 			t.check.Unchecked(model.ClaimUnbound, fmt.Sprintf("the claim %s/%s %s", c.Namespace, c.Name, c.doubt), "check again once that is in place", c.by.Instance)
@@ -197,7 +75,7 @@ func (t *target) checkWait(c *claim) {
 		return
 	}
 	unsound := slices.ContainsFunc(t.objects, func(other *object) bool { return other.demands() && !other.sound() && !later[other.Take] })
-	if wait.Pending() || unsound || len(c.users) == 0 && len(t.unseen) > 0 {
+	if wait.Pending() || unsound || len(c.users) == 0 && len(t.unseen.installers) > 0 {
 		t.check.Unchecked(model.ClaimUnbound, fmt.Sprintf("%s may wait for a pod that never comes", o.Address), "set wait_until_bound = false", o.Instance)
 		return
 	}
@@ -206,8 +84,8 @@ func (t *target) checkWait(c *claim) {
 		why = c.users[0].Address.String() + " is made only after the claim"
 	}
 	t.check.Refuse(o.Instance, model.Refusal{
-		Rule: model.ClaimUnbound, Summary: "the apply waits for a claim that binds only once a pod uses it", Error: "context deadline exceeded",
-		Evidence: fmt.Sprintf("The class %q is WaitForFirstConsumer, wait_until_bound is true, and %s.", c.class.Name, why),
+		Rule: model.ClaimUnbound, Summary: "the apply waits for a claim that binds only once a pod uses it",
+		Evidence: fmt.Sprintf("The class %q is WaitForFirstConsumer, wait_until_bound is true, and %s. The apply ends with \"context deadline exceeded\".", c.class.Name, why),
 		Remedy: &model.Remedy{
 			Suggestion: report.Suggestion{Kind: "set-field", Resource: o.Address.Resource().String(), Summary: "Set wait_until_bound = false on " + o.Address.Resource().String()},
 			Edit: func(change *plan.Change) plan.Value {

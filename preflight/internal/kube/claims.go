@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -37,7 +38,9 @@ type claim struct {
 	isNew bool
 	// growth is what it adds to a quota's use.
 	growth amounts
-	class  *storagev1.StorageClass
+	// requested is the size that the plan asks for.
+	requested resource.Quantity
+	class     *storagev1.StorageClass
 
 	// volume is nil unless it is bound, will be bound at once, or will be provisioned.
 	volume *volume
@@ -155,10 +158,13 @@ func (t *target) claimFor(by *object, name string, spec *corev1.PersistentVolume
 	}
 	c := &claim{PersistentVolumeClaim: cmp.Or(spec, &corev1.PersistentVolumeClaim{}).DeepCopy(), by: by}
 	c.Namespace, c.Name, t.claimsByID[key], t.claims = key.namespace, key.name, c, append(t.claims, c)
+	c.requested = c.Spec.Resources.Requests[corev1.ResourceStorage]
 	existing := named(live[*corev1.PersistentVolumeClaim](t, "persistentvolumeclaims/"+key.namespace), name)
 	switch {
 	case t.applied[key] != nil && !t.applied[key].sound():
 		c.doubt = "is not wholly known before the apply"
+	case existing != nil && existing.DeletionTimestamp != nil && t.removed[key] == nil:
+		c.unbound, c.fix = "It is being deleted.", "Wait until it is gone, and create it again."
 	case existing != nil && t.removed[key] == nil:
 		if by.kind == key.kind && sizeOf(spec) > sizeOf(existing) {
 			c.growth = claimUse(spec, classNameOf(existing))
@@ -166,7 +172,9 @@ func (t *target) claimFor(by *object, name string, spec *corev1.PersistentVolume
 		}
 		c.PersistentVolumeClaim = existing
 		if c.class = t.classOf(existing); existing.Status.Phase == corev1.ClaimBound {
-			c.volume = t.volumeOfClaim[key]
+			if c.volume = t.volumeOfClaim[key]; c.volume == nil && t.removed[id{"PersistentVolume", "", existing.Spec.VolumeName}] == nil {
+				c.doubt = "is bound, but to a volume that was not seen"
+			}
 		}
 	case spec == nil:
 		c.unbound, c.fix = "Neither the cluster nor the plan has it.", "Create the claim, or correct claimName."
@@ -180,7 +188,7 @@ func (t *target) claimFor(by *object, name string, spec *corev1.PersistentVolume
 
 // doubtMissing turns a failure into a doubt if something unseen could cure it.
 func (t *target) doubtMissing(c *claim, problem string) {
-	if doubt := t.mayBring(); doubt != "" {
+	if doubt := t.mayBring("PersistentVolumeClaim", "StorageClass"); doubt != "" {
 		c.unbound, c.doubt = "", problem+", but "+doubt
 	}
 }

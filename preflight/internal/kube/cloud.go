@@ -6,6 +6,8 @@
 package kube
 
 import (
+	"slices"
+
 	"github.com/tffit/tffit/preflight/internal/model"
 )
 
@@ -14,20 +16,31 @@ var Cloud = model.Cloud{
 	Name: "kubernetes", Title: "Kubernetes",
 	Rules: []model.Rule{
 		podUnschedulable, nodeAllocatableMissing, daemonSetGap, quotaExceeded, claimUnbound, volumeZoneMismatch,
-		volumeNotAvailable, multiAttachConflict, attachmentLimit, notFound, notModelled,
+		volumeNotAvailable, multiAttachConflict, attachmentLimit, notFound, nameInUse, notModelled,
 	},
-	Judges: func(resourceType string) bool {
-		return kindOfResource(resourceType) != "" || holdsManifests(resourceType)
+	Judges: judges,
+	Needs:  needs,
+	Check: func(c *model.Check) {
+		check(c, nil)
+		for _, finding := range c.Findings {
+			// Advice on shortages is about counts and -target, which YAML does not have.
+			if len(finding.About) > 0 && !slices.ContainsFunc(finding.About, func(i *model.Instance) bool { return !isYAML(i) }) {
+				finding.Cause = model.Mistake
+			}
+		}
 	},
-	Needs: needs,
-	Check: func(c *model.Check) { check(c, nil) },
+}
+
+func judges(resourceType string) bool {
+	return kindOfResource(resourceType) != "" || holdsManifests(resourceType)
 }
 
 var notModelled = model.Rule{Name: model.NotModelled, Doc: `
 A helm_release is judged only if the plan holds its manifest, which takes the
 provider's manifest experiment. Otherwise pipe "helm template" to "tffit check -".
 A pod with a scheduler of its own, scheduling gates or resource claims is not
-placed. Objects of other kinds, such as those of an operator, are passed over.`}
+placed. Nor are those of an unknown kind that has a pod template, such as an Argo
+Rollout. Objects of other kinds are passed over.`}
 
 // check judges the plans, with a trial patch laid over one object if it is not nil.
 func check(c *model.Check, trial *patch) {
@@ -38,6 +51,7 @@ func check(c *model.Check, trial *patch) {
 		t.readWorkloads()
 		t.readClaims()
 
+		t.checkNames()
 		t.checkQuotas()
 		t.checkClaims()
 		t.checkDisks()

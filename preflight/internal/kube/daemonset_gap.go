@@ -87,10 +87,13 @@ func (sc *scheduler) gapsFor(shape int) (gaps []*gap) {
 			}
 			g.daemon = cmp.Or(g.daemon, d)
 			for bin, n := range sc.bins {
-				g.bare[bin] = g.bare[bin] && n.refusal(d.pod, true) != ""
+				g.bare[bin] = g.bare[bin] && n.refusal(d.pod, sc.hopeful) != ""
 			}
 		}
 		if g.daemon == nil {
+			if wanted.demands {
+				sc.check.Assume(fmt.Sprintf("the nodes have %s, which no DaemonSet prepares", g.path))
+			}
 			continue
 		}
 		// Where a pod runs with that path now, the path is there.
@@ -115,8 +118,8 @@ func (sc *scheduler) describeGap(h *hazard, verb string, finding *model.Finding)
 	finding.Summary = fmt.Sprintf("pods of %s %s land where %s does not run", h.id(), verb, g.daemon.id)
 	finding.Evidence = []string{
 		fmt.Sprintf("The pod mounts %s from its node, and the DaemonSet prepares that.", g.path),
-		fmt.Sprintf("%s takes the pod, but to the DaemonSet it is a node %s.", n.Name, n.refusal(g.daemon.pod, true)),
-		"The DaemonSet counts as rolled out without that node, so the apply may well succeed.",
+		fmt.Sprintf("%s takes the pod, but to the DaemonSet it is a node %s.", n.Name, n.refusal(g.daemon.pod, sc.hopeful)),
+		"The DaemonSet counts as rolled out without that node, so nothing warns of the gap.",
 	}
 	sc.check.Assume(fmt.Sprintf("nothing but %s prepares %s on a node", g.daemon.id, g.path))
 	var taints []corev1.Taint

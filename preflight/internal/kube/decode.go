@@ -208,3 +208,20 @@ func fieldsOf(t reflect.Type) map[string]structField {
 	structFields.Store(t, fields)
 	return fields
 }
+
+// blocksOf returns the nested blocks of one type. HCL's JSON syntax may write a
+// single one as an object.
+func blocksOf(value plan.Value) []plan.Value {
+	if len(value.Keys()) > 0 {
+		return []plan.Value{value}
+	}
+	return value.Items()
+}
+
+// blockOf is blocksOf for a block that occurs at most once. That of an unknown is unknown.
+func blockOf(value plan.Value) plan.Value {
+	if blocks := blocksOf(value); len(blocks) > 0 {
+		return blocks[0]
+	}
+	return value.First()
+}

@@ -60,3 +60,16 @@ func sameSize(a, b string) bool {
 	second, _ := machineSize(b)
 	return first == second
 }
+
+var armMachine = regexp.MustCompile(`^(?:[a-z]+\d+g[a-z]*\.|t2a-)`)
+
+// architectureOf returns "" for a machine that is not known.
+func architectureOf(name string) string {
+	if _, known := machineSize(name); !known {
+		return ""
+	}
+	if armMachine.MatchString(name) {
+		return "arm64"
+	}
+	return "amd64"
+}

@@ -2,8 +2,10 @@ package kube
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/preflight/internal/model"
@@ -15,15 +17,17 @@ func needs(apply *model.Apply, known *cloud.Snapshot, query *cloud.Query) {
 		return
 	}
 	for _, d := range all {
-		if d.planned != nil || len(d.objects) == 0 {
+		if d.planned != nil || len(d.objects)+len(d.bystanders) == 0 {
 			continue
 		}
 		asked := d.query
 		for _, o := range d.objects {
 			asked.Lists = append(asked.Lists, listsFor(o)...)
+			asked.Names = append(asked.Names, namesIn(o)...)
 		}
 		slices.Sort(asked.Lists)
-		asked.Lists = slices.Compact(asked.Lists)
+		slices.Sort(asked.Names)
+		asked.Lists, asked.Names = slices.Compact(asked.Lists), slices.Compact(asked.Names)
 		query.Kubernetes = append(query.Kubernetes, asked)
 	}
 	// Which disks matter shows only once the claims have been read.
@@ -41,7 +45,7 @@ func listsFor(o *object) (lists []string) {
 	if k.role < makesClaim || slices.Contains(o.unknown, "metadata.namespace") {
 		return nil
 	}
-	lists = []string{"nodes", "pods", "resourcequotas" + in}
+	lists = []string{"nodes", "pods", "namespaces", "resourcequotas" + in, "limitranges" + in}
 	template := templateOf(o.typed)
 	if template == nil || len(claimTemplatesOf(o.typed)) > 0 || slices.ContainsFunc(template.Spec.Volumes, needsStorage) {
 		lists = append(lists, "persistentvolumeclaims"+in, "persistentvolumes", "storageclasses", "csinodes", "csidrivers")
@@ -49,7 +53,7 @@ func listsFor(o *object) (lists []string) {
 	if template == nil {
 		return lists
 	}
-	lists = append(lists, "namespaces", "daemonsets", "priorityclasses", "limitranges"+in)
+	lists = append(lists, "daemonsets", "priorityclasses")
 	if key := liveListOf(o.id()); key != "" {
 		lists = append(lists, key)
 	}
@@ -57,6 +61,21 @@ func listsFor(o *object) (lists []string) {
 		lists = append(lists, "runtimeclasses")
 	}
 	return lists
+}
+
+// namesIn returns the cluster-wide objects that an object refers to.
+func namesIn(o *object) (names []string) {
+	claims := claimTemplatesOf(o.typed)
+	if c, is := o.typed.(*corev1.PersistentVolumeClaim); is {
+		claims = append(claims, *c)
+	}
+	for _, c := range claims {
+		names = append(names, "storageclasses/"+classNameOf(&c), "persistentvolumes/"+c.Spec.VolumeName)
+	}
+	if template := templateOf(o.typed); template != nil {
+		names = append(names, "runtimeclasses/"+ptr.Deref(template.Spec.RuntimeClassName, ""))
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, "/") })
 }
 
 // liveListOf names the list that holds a workload if it exists already.

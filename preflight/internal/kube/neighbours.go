@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
 	"github.com/tffit/tffit/preflight/internal/fit"
@@ -21,65 +19,22 @@ const (
 	noTopology  = "lacking the label that the pod spreads over"
 )
 
-func affinityTerms(pod *corev1.Pod) []corev1.PodAffinityTerm {
-	if a := pod.Spec.Affinity; a != nil && a.PodAffinity != nil {
-		return a.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+// domain returns a node's value of a topology key. Where that is not known yet,
+// the node is a domain by itself if hopeful, and else adds none.
+func (sc *scheduler) domain(n *node, key string, apart bool) (value string, has bool) {
+	if value, has = n.Labels[key]; has || !apart || !n.mayHave(key, true) {
+		return value, has
 	}
-	return nil
-}
-
-func antiAffinityTerms(pod *corev1.Pod) []corev1.PodAffinityTerm {
-	if a := pod.Spec.Affinity; a != nil && a.PodAntiAffinity != nil {
-		return a.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	if sc.hopeful {
+		return n.Name, true
 	}
-	return nil
+	return sc.bins[0].Labels[key], true
 }
 
-// A term picks pods, and the label whose values are its domains.
-type term struct {
-	key        string
-	selector   labels.Selector
-	namespaces map[string]bool
-	// anywhere means every namespace, also those that the apply makes.
-	anywhere bool
-}
-
-func (t term) matches(pod *corev1.Pod) bool {
-	return (t.anywhere || t.namespaces[pod.Namespace]) && t.selector.Matches(labels.Set(pod.Labels))
-}
-
-func matchesAll(terms []term, pod *corev1.Pod) bool {
-	return !slices.ContainsFunc(terms, func(t term) bool { return !t.matches(pod) })
-}
-
-func (t *target) compile(owner *corev1.Pod, written []corev1.PodAffinityTerm) (terms []term) {
-	for _, w := range written {
-		selector := w.LabelSelector.DeepCopy()
-		for operator, keys := range map[metav1.LabelSelectorOperator][]string{metav1.LabelSelectorOpIn: w.MatchLabelKeys, metav1.LabelSelectorOpNotIn: w.MismatchLabelKeys} {
-			for _, key := range keys {
-				if value, has := owner.Labels[key]; has && selector != nil {
-					selector.MatchExpressions = append(selector.MatchExpressions, metav1.LabelSelectorRequirement{Key: key, Operator: operator, Values: []string{value}})
-				}
-			}
-		}
-		made := term{key: w.TopologyKey, selector: selectorOf(selector), namespaces: map[string]bool{}}
-		for _, name := range w.Namespaces {
-			made.namespaces[name] = true
-		}
-		if w.NamespaceSelector != nil {
-			picks := selectorOf(w.NamespaceSelector)
-			made.anywhere = picks.Empty()
-			for _, namespace := range eventual[*corev1.Namespace](t, "Namespace", "") {
-				if picks.Matches(labels.Merge(namespace.Labels, labels.Set{corev1.LabelMetadataName: namespace.Name})) {
-					made.namespaces[namespace.Name] = true
-				}
-			}
-		} else if len(w.Namespaces) == 0 {
-			made.namespaces[owner.Namespace] = true
-		}
-		terms = append(terms, made)
-	}
-	return terms
+// waived reports whether a rule that draws pods together, or spreads them, is
+// taken as met, because it hangs on labels that are not known yet.
+func (sc *scheduler) waived(key string) bool {
+	return slices.ContainsFunc(sc.bins, func(n *node) bool { return n.mayHave(key, sc.hopeful) })
 }
 
 // A tally counts certain pods in each domain of one key.
@@ -93,11 +48,12 @@ type tally struct {
 	shapes []bool
 }
 
-// addTally returns the index of a tally over the nodes that are eligible.
-func (sc *scheduler) addTally(key string, picks func(*corev1.Pod) bool, eligible func(*node) bool) int {
+// addTally returns the index of a tally over the nodes that are eligible. Apart
+// marks one for anti-affinity.
+func (sc *scheduler) addTally(key string, apart bool, picks func(*corev1.Pod) bool, eligible func(*node) bool) int {
 	made, numbers := &tally{key: key, picks: picks, domains: make([]int, len(sc.bins))}, map[string]int{}
 	for bin, n := range sc.bins {
-		value, has := n.domain(key, sc.hopeful)
+		value, has := sc.domain(n, key, apart)
 		if made.domains[bin] = -1; !has || eligible != nil && !eligible(n) {
 			continue
 		}
@@ -136,13 +92,13 @@ func (sc *scheduler) seats(w *workload, bin int) (needs []fit.Need) {
 			func(t term) bool { return !t.matches(w.pod) || w.pod.Spec.NodeName != "" })
 	}
 	for i, t := range sc.ownTerms[w] {
-		value, has := sc.bins[bin].domain(t.key, sc.hopeful)
+		value, has := sc.domain(sc.bins[bin], t.key, true)
 		if !has {
 			continue
 		}
 		stock := sc.stock(stockKey{everywhere, model.Cap + repelled, seat{w, i, value}}, func() (_, used int64) {
 			for other, n := range sc.bins {
-				if theirs, has := n.domain(t.key, sc.hopeful); has && theirs == value {
+				if theirs, has := sc.domain(n, t.key, true); has && theirs == value {
 					used += int64(len(slices.DeleteFunc(slices.Clone(sc.residents[other]), func(r *resident) bool { return !t.matches(r.Pod) })))
 				}
 			}
@@ -187,8 +143,14 @@ func (sc *scheduler) rulesFor(pod *corev1.Pod, repelling map[*corev1.Pod][]term)
 		return rules
 	}
 	near := sc.compile(pod, affinityTerms(pod))
+	strangers := len(near) > 0 && sc.mayMakeOtherPods()
+	if strangers {
+		sc.doubt("the pods that an affinity asks for may be among those that were not judged")
+	}
 	for _, t := range near {
-		rules.near = append(rules.near, sc.addTally(t.key, func(other *corev1.Pod) bool { return matchesAll(near, other) }, nil))
+		if !sc.waived(t.key) && (!strangers || !sc.hopeful) {
+			rules.near = append(rules.near, sc.addTally(t.key, false, func(other *corev1.Pod) bool { return matchesAll(near, other) }, nil))
+		}
 	}
 	rules.leads = matchesAll(near, pod)
 	// Anti-affinity works both ways.
@@ -204,7 +166,7 @@ func (sc *scheduler) rulesFor(pod *corev1.Pod, repelling map[*corev1.Pod][]term)
 		repels := func(owner, other *corev1.Pod) bool {
 			return slices.ContainsFunc(repelling[owner], func(t term) bool { return t.key == key && t.matches(other) })
 		}
-		rules.apart = append(rules.apart, sc.addTally(key, func(other *corev1.Pod) bool { return repels(pod, other) || repels(other, pod) }, nil))
+		rules.apart = append(rules.apart, sc.addTally(key, true, func(other *corev1.Pod) bool { return repels(pod, other) || repels(other, pod) }, nil))
 	}
 	rules.spreads = sc.spreadsFor(pod)
 	return rules
@@ -212,7 +174,7 @@ func (sc *scheduler) rulesFor(pod *corev1.Pod, repelling map[*corev1.Pod][]term)
 
 func (sc *scheduler) spreadsFor(pod *corev1.Pod) (spreads []spread) {
 	binding := slices.DeleteFunc(slices.Clone(pod.Spec.TopologySpreadConstraints), func(c corev1.TopologySpreadConstraint) bool {
-		return c.WhenUnsatisfiable == corev1.ScheduleAnyway
+		return c.WhenUnsatisfiable == corev1.ScheduleAnyway || sc.waived(c.TopologyKey)
 	})
 	for _, c := range binding {
 		t := sc.compile(pod, []corev1.PodAffinityTerm{{LabelSelector: c.LabelSelector, MatchLabelKeys: c.MatchLabelKeys}})[0]
@@ -221,14 +183,14 @@ func (sc *scheduler) spreadsFor(pod *corev1.Pod) (spreads []spread) {
 		}
 		eligible := func(n *node) bool {
 			for _, each := range binding {
-				if _, has := n.domain(each.TopologyKey, sc.hopeful); !has {
+				if _, has := n.Labels[each.TopologyKey]; !has {
 					return false
 				}
 			}
 			return (ptr.Deref(c.NodeAffinityPolicy, "") == corev1.NodeInclusionPolicyIgnore || n.selectedBy(pod, sc.hopeful)) &&
 				(ptr.Deref(c.NodeTaintsPolicy, "") != corev1.NodeInclusionPolicyHonor || len(n.untolerated(pod)) == 0)
 		}
-		made := spread{tally: sc.addTally(c.TopologyKey, picks, eligible), maxSkew: int(max(c.MaxSkew, 1)), minDomains: int(ptr.Deref(c.MinDomains, 1))}
+		made := spread{tally: sc.addTally(c.TopologyKey, false, picks, eligible), maxSkew: int(max(c.MaxSkew, 1)), minDomains: int(ptr.Deref(c.MinDomains, 1))}
 		if t.matches(pod) {
 			made.self = 1
 		}

@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -28,7 +27,11 @@ const endless = 1 << 49
 
 // nodes returns the nodes that there will be. Hopeful adds those that there may be.
 func (t *target) nodes(hopeful bool) (nodes []*node) {
+	edits, _ := t.nodeEdits()
 	for _, existing := range live[*corev1.Node](t, "nodes") {
+		for _, edit := range edits {
+			existing = edit.applyTo(existing)
+		}
 		nodes = append(nodes, &node{Node: existing, allocatable: amountsOf(existing.Status.Allocatable), like: existing.Name})
 	}
 	pools, _ := t.pools()
@@ -120,16 +123,6 @@ func (n *node) matches(selector *corev1.NodeSelector, hopeful bool) bool {
 	return matches
 }
 
-// domain returns the node's value of a topology key. One that may have the key
-// is a domain by itself.
-func (n *node) domain(key string, hopeful bool) (value string, has bool) {
-	if n.mayHave(key, hopeful) {
-		return n.Name, true
-	}
-	value, has = n.Labels[key]
-	return value, has
-}
-
 // twin returns an empty new node like this one.
 func (n *node) twin(name string, spare bool) *node {
 	made := &node{Node: &corev1.Node{}, allocatable: n.allocatable, isNew: true, spare: spare, open: n.open, like: n.like}
@@ -142,64 +135,5 @@ func (n *node) twin(name string, spare bool) *node {
 
 // ofCondition reports whether a taint comes from the state of one node.
 func ofCondition(taint corev1.Taint) bool {
-	return strings.HasPrefix(taint.Key, "node.kubernetes.io/") || strings.HasSuffix(taint.Key, "ClusterAutoscaler")
-}
-
-// An autoscaler is whatever may add nodes without the plan saying which.
-type autoscaler struct {
-	// why is a clause, and is empty if there is none.
-	why string
-	// anyNode means that what it adds need not be like the nodes that exist.
-	anyNode bool
-}
-
-func (t *target) autoscaler() autoscaler {
-	if _, scaler := t.pools(); scaler.why != "" {
-		return scaler
-	}
-	hidden := false
-	for _, n := range live[*corev1.Node](t, "nodes") {
-		if n.Labels["karpenter.sh/nodepool"] != "" || strings.HasPrefix(n.Name, "gk3-") ||
-			slices.Contains([]string{"auto", "fargate"}, n.Labels["eks.amazonaws.com/compute-type"]) {
-			return autoscaler{"the cluster makes nodes on demand", true}
-		}
-		hidden = hidden || n.Labels[gkePoolLabel] != "" || n.Labels[aksPoolLabel] != ""
-	}
-	for _, pod := range live[*corev1.Pod](t, "pods") {
-		if owner := ownerOf(pod); owner.kind == "Deployment" &&
-			(strings.Contains(owner.name, "karpenter") || strings.Contains(owner.name, "cluster-autoscaler") && !t.Autoscaler.Data.Running) {
-			return autoscaler{owner.String() + " may add nodes", true}
-		}
-	}
-	switch {
-	case t.Autoscaler.Data.Running:
-		return autoscaler{"the Cluster Autoscaler may add nodes", t.Autoscaler.Data.EmptyGroups}
-	case hidden && !t.Autoscaler.OK():
-		return autoscaler{"whether the cluster autoscales could not be read from kube-system/cluster-autoscaler-status", true}
-	}
-	return autoscaler{}
-}
-
-func (a autoscaler) spares(nodes []*node, count int) (spares []*node) {
-	patterns := []*node{{
-		Node: &corev1.Node{}, allocatable: amounts{"cpu": endless, "memory": endless, "pods": endless},
-		open: func(key string) bool { return key != corev1.LabelHostname },
-	}}
-	if !a.anyNode {
-		seen := map[string]bool{}
-		patterns = slices.DeleteFunc(slices.Clone(nodes), func(n *node) bool {
-			bare := n.twin("", true)
-			likeness := fmt.Sprint(bare.Labels, bare.Spec.Taints)
-			repeated := seen[likeness]
-			seen[likeness] = true
-			return repeated
-		})
-	}
-	const mostInAll = 5000
-	for _, pattern := range patterns {
-		for range min(count, max(mostInAll/len(patterns), 1)) {
-			spares = append(spares, pattern.twin(fmt.Sprintf("(autoscaled %d)", len(spares)+1), true))
-		}
-	}
-	return spares
+	return strings.HasPrefix(taint.Key, "node.kubernetes.io/") && taint.Key != "node.kubernetes.io/os" || strings.HasSuffix(taint.Key, "ClusterAutoscaler")
 }

@@ -2,9 +2,7 @@ package kube
 
 import (
 	"cmp"
-	"encoding/json"
 	"reflect"
-	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -14,7 +12,6 @@ import (
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/yaml"
 
 	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight/internal/model"
@@ -77,8 +74,13 @@ const (
 	fromYAML = "kubectl apply"
 )
 
+func isYAML(instance *model.Instance) bool { return instance.Block.Provider.Name == fromYAML }
+
+// otherInstallers apply objects through providers whose logins are not followed.
+var otherInstallers = set("kustomization_resource k8s_manifest helmfile_release_set carvel_kapp rancher2_app_v2")
+
 func holdsManifests(resourceType string) bool {
-	return resourceType == "kubernetes_manifest" || resourceType == "kubectl_manifest" || resourceType == helmRelease
+	return resourceType == "kubernetes_manifest" || resourceType == "kubectl_manifest" || resourceType == helmRelease || otherInstallers[resourceType]
 }
 
 // An object is a Kubernetes object that an instance applies or removes.
@@ -92,6 +94,8 @@ type object struct {
 	// previous is the object as the state has it, or nil.
 	previous metav1.Object
 	gone     bool
+	// nameless means that only the apply will know its name.
+	nameless bool
 }
 
 // id tells objects apart in one cluster.
@@ -108,88 +112,13 @@ func (o *object) demands() bool { return !o.gone && kinds[o.kind].role >= makesC
 // sound reports whether all that bears on scheduling is known.
 func (o *object) sound() bool { return len(o.unknown)+len(o.invalid) == 0 }
 
-// objectsOf returns what an instance applies and removes. If it cannot tell
-// what it applies, it returns the argument that hides that.
-func objectsOf(instance *model.Instance) (objects []*object, hiddenBy string) {
-	if instance.Address.Data || instance.Action == plan.NoOp || instance.Action == plan.Forget {
-		return nil, ""
-	}
-	if instance.Stays() {
-		objects, hiddenBy = readObjects(instance, instance.After)
-	}
-	if instance.Action == plan.Create || hiddenBy != "" {
-		return objects, hiddenBy
-	}
-	applied := len(objects)
-	before, _ := readObjects(instance, instance.Before)
-	for _, old := range before {
-		at := slices.IndexFunc(objects[:applied], func(o *object) bool { return o.id() == old.id() })
-		if at >= 0 && instance.Action == plan.Update {
-			objects[at].previous = old.typed
-		} else {
-			old.gone, objects = true, append(objects, old)
-		}
-	}
-	return objects, ""
-}
-
-func readObjects(instance *model.Instance, attributes plan.Value) (objects []*object, hiddenBy string) {
-	if kindName := kindOfResource(instance.Address.Type); kindName != "" {
-		return []*object{newObject(instance, kindName, attributes, true, "default")}, ""
-	}
-	manifests, namespace, hiddenBy := manifestsOf(instance, attributes)
-	for _, manifest := range manifests {
-		name, version := manifest.Get("kind"), manifest.Get("apiVersion")
-		if name.Pending() || version.Pending() {
-			return nil, "manifest"
-		}
-		group := version.Text()[:max(strings.Index(version.Text(), "/"), 0)]
-		if k, known := kinds[name.Text()]; known && k.group == group {
-			o := newObject(instance, name.Text(), manifest, false, namespace)
-			o.index, objects = len(objects), append(objects, o)
-		}
-	}
-	return objects, hiddenBy
-}
-
-// manifestsOf also returns the namespace of those that name none. It is empty
-// where that is the kubeconfig's.
-func manifestsOf(instance *model.Instance, attributes plan.Value) (manifests []plan.Value, namespace, hiddenBy string) {
-	switch {
-	case instance.Block.Provider.Name == fromYAML:
-		return []plan.Value{attributes.Get("manifest")}, "", ""
-	case instance.Is("kubernetes_manifest"):
-		return []plan.Value{attributes.Get("manifest")}, "default", ""
-	case instance.Is("kubectl_manifest"):
-		var decoded any
-		if body := attributes.Get("yaml_body"); !body.Known() || yaml.Unmarshal([]byte(body.Text()), &decoded) != nil {
-			return nil, "", "yaml_body"
-		}
-		manifest := plan.ValueOf(decoded)
-		if override := attributes.Get("override_namespace"); !override.Unset() {
-			manifest = manifest.With("metadata", manifest.Get("metadata").With("namespace", override))
-		}
-		return []plan.Value{manifest}, "default", ""
-	case instance.Is(helmRelease):
-		var decoded map[string]any
-		if json.Unmarshal([]byte(attributes.Get("manifest").Text()), &decoded) != nil || attributes.Get("namespace").Pending() {
-			return nil, "", "manifest"
-		}
-		rendered := plan.ValueOf(decoded)
-		for _, key := range rendered.Keys() {
-			manifests = append(manifests, rendered.Get(key))
-		}
-		return manifests, cmp.Or(attributes.Get("namespace").Text(), "default"), ""
-	}
-	return nil, "", ""
-}
-
 func newObject(instance *model.Instance, kindName string, value plan.Value, blocks bool, namespace string) *object {
 	typed := reflect.New(kinds[kindName].typed)
 	o := &object{Instance: instance, kind: kindName, typed: typed.Interface().(metav1.Object)}
 	o.decoder = decoder{blocks: blocks, nameOf: func(unknown plan.Value) string { return linkedName(instance, unknown) }}
 	o.decode(value, typed.Elem())
 	if name := o.typed.GetName(); name == "" || name == unknownText {
+		o.nameless = true
 		o.typed.SetName("(" + instance.Address.String() + ")")
 	}
 	if kinds[kindName].role == clusterWide {

@@ -80,8 +80,13 @@ func (sc *scheduler) stock(key stockKey, measure func() (capacity, used int64)) 
 	return stock
 }
 
-func (sc *scheduler) resourceStock(bin int, class string) int {
-	return sc.stock(stockKey{bin: bin, class: class}, func() (capacity, used int64) {
+// resourceStock gives an early Job a stock of its own. The taker may be nil.
+func (sc *scheduler) resourceStock(bin int, class string, taker *workload) int {
+	key := stockKey{bin: bin, class: class}
+	if sc.early[taker] {
+		key.of = taker
+	}
+	return sc.stock(key, func() (capacity, used int64) {
 		for _, r := range sc.residents[bin] {
 			used += r.holdings[class]
 		}
@@ -112,7 +117,7 @@ func (sc *scheduler) capacity(n *node, class string) (amount int64, reported boo
 }
 
 func (t *target) bringsDevices() bool {
-	return len(t.unseen) > 0 || slices.ContainsFunc(t.workloads, func(w *workload) bool {
+	return len(t.unseen.installers) > 0 || slices.ContainsFunc(t.workloads, func(w *workload) bool {
 		return w.kind == "DaemonSet" && slices.ContainsFunc(w.pod.Spec.Volumes, func(v corev1.Volume) bool {
 			return v.HostPath != nil && strings.Contains(v.HostPath.Path, "device-plugins")
 		})
@@ -138,7 +143,7 @@ func (sc *scheduler) offers(s *shape, d demand) []fit.Offer {
 				lacks = class
 				continue
 			}
-			stock := sc.resourceStock(bin, class)
+			stock := sc.resourceStock(bin, class, s.workload)
 			offer.Needs = append(offer.Needs, fit.Need{Amount: holdings[class], From: []int{stock}})
 			roomy = roomy && sc.Stocks[stock].Free >= holdings[class]
 		}

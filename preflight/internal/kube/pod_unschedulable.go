@@ -20,8 +20,8 @@ ports and the pod count rule nodes out. A rolling update must also find room
 beside the old pods that it keeps.
 
 The nodes are the cluster's, and those of the plan's EKS, GKE and AKS pools. A
-shortage that an autoscaler, preemption or a node of unknown size could cure is
-unchecked.`}
+shortage that an autoscaler, preemption, a Job's end or a node of unknown size
+could cure is unchecked.`}
 
 var nodeAllocatableMissing = model.Rule{Name: model.NodeAllocatableMissing, Doc: `
 A resource that is missing from a node's status.allocatable counts as zero. A
@@ -35,6 +35,8 @@ func (t *target) checkPods() {
 	for _, w := range t.workloads {
 		switch {
 		case w.unplaced || !t.canPlace(w):
+			w.unplaced = true
+			t.leaveOpen(w.object, w.pods)
 		case w.kind == "CronJob":
 			later = append(later, w)
 		default:
@@ -47,9 +49,10 @@ func (t *target) checkPods() {
 			t.place(true, func(sc *scheduler) { sc.addRollout(w, now) })
 		}
 	}
-	// Each CronJob runs at a time of its own.
+	// Each CronJob runs at a time of its own, beside the pods that last.
+	lasting := slices.DeleteFunc(slices.Clone(now), func(w *workload) bool { return w.ends() || failing[w] })
 	for _, w := range later {
-		t.place(false, func(sc *scheduler) { sc.addEndState([]*workload{w}) })
+		t.place(false, func(sc *scheduler) { sc.addEndState(append(slices.Clip(lasting), w)) })
 	}
 }
 
@@ -61,10 +64,12 @@ func (t *target) canPlace(w *workload) bool {
 		t.readable(model.DaemonSetGap, w.Instance, "daemonsets")
 	}
 	lists := []string{"nodes", "pods"}
-	if slices.ContainsFunc(slices.Concat(affinityTerms(w.pod), antiAffinityTerms(w.pod)), func(term corev1.PodAffinityTerm) bool {
-		return term.NamespaceSelector != nil
-	}) {
+	if picksNamespaces(w.pod) || !t.has("namespaces") && slices.ContainsFunc(live[*corev1.Pod](t, "pods"), picksNamespaces) {
 		lists = append(lists, "namespaces")
+	}
+	if pools, _ := t.pools(); len(pools) > 0 {
+		// Without their pods the new nodes have too much room, so a shortage still stands.
+		t.readable(model.PodUnschedulable, w.Instance, "daemonsets")
 	}
 	return t.readable(model.PodUnschedulable, w.Instance, lists...)
 }
@@ -84,6 +89,7 @@ func (t *target) place(rollout bool, fill func(*scheduler)) (failing map[*worklo
 		}
 		return sc, short, sc.stuckPods(rollout)
 	}
+	failing = map[*workload]bool{}
 	sc, short, stuck := run(false)
 	if short != nil && len(sc.doubts) > 0 {
 		doubted, reasons := short, strings.Join(sc.doubts, ", and ")
@@ -91,8 +97,9 @@ func (t *target) place(rollout bool, fill func(*scheduler)) (failing map[*worklo
 			t.check.Unchecked(doubted.Rule, "pods may find no node, but "+reasons,
 				"make room for certain, or accept that with --allow-unchecked "+doubted.Rule, doubted.About...)
 		}
-	} else if len(stuck) > 0 && len(t.mayLeave) > 0 {
-		stuck = t.stillStuck(stuck, func() []*model.Finding { _, _, again := run(true); return again })
+	} else if len(stuck) > 0 && len(sc.doubts) > 0 {
+		_, _, hopefully := run(true)
+		stuck = sc.stillStuck(stuck, hopefully)
 	}
 	if short != nil {
 		stuck = append(stuck, short)
@@ -102,7 +109,6 @@ func (t *target) place(rollout bool, fill func(*scheduler)) (failing map[*worklo
 	} else {
 		sc.noteMissing()
 	}
-	failing = map[*workload]bool{}
 	for _, finding := range stuck {
 		t.check.Report(finding)
 	}
@@ -115,16 +121,17 @@ func (t *target) place(rollout bool, fill func(*scheduler)) (failing map[*worklo
 	return failing
 }
 
-// stillStuck keeps the findings that stand once the pods that may leave have left.
-func (t *target) stillStuck(stuck []*model.Finding, hopefully func() []*model.Finding) []*model.Finding {
-	again := hopefully()
-	return slices.DeleteFunc(stuck, func(f *model.Finding) bool {
-		stands := slices.ContainsFunc(again, func(other *model.Finding) bool { return other.Rule == f.Rule && other.About[0] == f.About[0] })
-		if !stands {
-			t.check.Unchecked(f.Rule, f.Summary+", unless pods that are ending make way", "check again once they have ended", f.About...)
+// stillStuck returns the findings that stand with each doubt in the plan's favour.
+func (sc *scheduler) stillStuck(stuck, hopefully []*model.Finding) (standing []*model.Finding) {
+	for _, f := range stuck {
+		at := slices.IndexFunc(hopefully, func(other *model.Finding) bool { return other.Rule == f.Rule && other.About[0] == f.About[0] })
+		if at < 0 {
+			sc.check.Unchecked(f.Rule, f.Summary+", but "+strings.Join(sc.doubts, ", and "), "check again once that is settled", f.About...)
+			continue
 		}
-		return !stands
-	})
+		standing, hopefully = append(standing, hopefully[at]), slices.Delete(hopefully, at, at+1)
+	}
+	return standing
 }
 
 // explain completes the engine's finding, or returns nil where it is none.
@@ -192,7 +199,7 @@ var fixes = map[string]string{
 // onlyTakeTurns reports whether all that is short is a Job that has room for some of its pods.
 func (sc *scheduler) onlyTakeTurns(result fit.Result) bool {
 	s := sc.shapes[result.Shortages[0].Shape]
-	return len(result.Shortages) == 1 && strings.HasSuffix(s.kind, "Job") && result.FailingMax < s.replicas
+	return len(result.Shortages) == 1 && s.ends() && result.FailingMax < s.replicas
 }
 
 // noteMissing tells of the nodes that a pod cannot use, though it fits others.

@@ -1,9 +1,7 @@
 package kube
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -29,8 +27,13 @@ type pool struct {
 	// means that the cloud runs that autoscaler.
 	count, most int
 	managed     bool
-	// maxPods is zero where it follows from the machine.
-	maxPods int64
+	// maxPods is zero where the plan does not set it. usualPods is then the cloud's
+	// lowest default, or zero if that follows from the machine.
+	maxPods, usualPods int64
+	// mayTaint holds the taints that the cloud may add.
+	mayTaint []corev1.Taint
+	// before is the pool as the state has it, or nil.
+	before *pool
 	// unknown names the arguments that are not known before the apply.
 	unknown []string
 	// foreign means that it may belong to another cluster.
@@ -45,20 +48,15 @@ func (t *target) pools() (pools []*pool, scaler autoscaler) {
 	}
 	pools = []*pool{}
 	for _, instance := range t.check.Instances {
-		switch {
-		case instance.Is("aws_autoscaling_group", "aws_eks_fargate_profile") && instance.Action.Creates():
-			scaler = autoscaler{instance.Address.String() + " may add nodes", true}
-		case instance.Is(clusterTypes...) && (t.planned == nil || t.planned == instance) && makesOwnNodes(instance.After):
-			scaler = autoscaler{instance.Address.String() + " makes nodes on demand", true}
-		}
-		for _, p := range poolsOf(instance) {
+		for _, p := range t.poolsOf(instance) {
 			if t.owns(p) {
 				pools = append(pools, p)
 			}
 		}
 	}
+	scaler = autoscaler{t.plannedScaling(), true}
 	if t.planned != nil && len(pools) == 0 && scaler.why == "" {
-		scaler = autoscaler{"the plan shows no node pool of " + t.Name, true}
+		scaler.why = "the plan shows no node pool of " + t.Name
 	}
 	t.nodePools, t.plannedScaler = pools, scaler
 	return pools, scaler
@@ -66,12 +64,7 @@ func (t *target) pools() (pools []*pool, scaler autoscaler) {
 
 // owns reports whether the pool may be this cluster's, and marks it if that is in doubt.
 func (t *target) owns(p *pool) bool {
-	name, cluster := path.Base(p.cluster.Text()), p.Instance
-	if !p.Is(clusterTypes...) {
-		if cluster, _ = p.Linked(p.cluster, clusterTypes...); cluster == nil {
-			cluster = t.clusterCalled(name, p.cluster.Pending())
-		}
-	}
+	name, cluster := path.Base(p.cluster.Text()), t.clusterOf(p)
 	if t.planned != nil || cluster != nil && cluster.Action.Creates() {
 		return cluster == t.planned
 	}
@@ -92,6 +85,17 @@ func (t *target) owns(p *pool) bool {
 	return true
 }
 
+// clusterOf returns the resource of the pool's cluster, or nil.
+func (t *target) clusterOf(p *pool) *model.Instance {
+	if p.Is(clusterTypes...) {
+		return p.Instance
+	}
+	if linked, _ := p.Linked(p.cluster, clusterTypes...); linked != nil {
+		return linked
+	}
+	return t.clusterCalled(path.Base(p.cluster.Text()), p.cluster.Pending())
+}
+
 // clusterCalled returns the plan's cluster of this name, or the one being made if the name is not known.
 func (t *target) clusterCalled(name string, unknown bool) *model.Instance {
 	if unknown {
@@ -107,6 +111,10 @@ func (t *target) clusterCalled(name string, unknown bool) *model.Instance {
 
 func (p *pool) holds(n *corev1.Node) bool { return p.name != "" && n.Labels[p.label] == p.name }
 
+func (p *pool) shrinks() bool {
+	return p.Action == plan.Update && p.before != nil && p.count < p.before.count
+}
+
 // doubts says, in clauses, what is not certain about the pool's nodes.
 func (p *pool) doubts() (doubts []string) {
 	address := p.Address.Resource()
@@ -119,107 +127,13 @@ func (p *pool) doubts() (doubts []string) {
 	if p.most > p.count && !p.managed {
 		doubts = append(doubts, fmt.Sprintf("an autoscaler may grow %s to %d", address, p.most))
 	}
+	if p.shrinks() {
+		doubts = append(doubts, fmt.Sprintf("which nodes %s gives up is not known", address))
+	}
 	if _, known := machineSize(p.machine); !known && p.Stays() {
 		return append(doubts, fmt.Sprintf("the size of the nodes of %s is not known", address))
 	} else if p.Stays() {
 		return append(doubts, fmt.Sprintf("what the new nodes of %s reserve and are labelled with is not known exactly", address))
 	}
 	return doubts
-}
-
-// change returns the nodes once the pool is as planned.
-func (p *pool) change(nodes []*node, wanted int, hopeful bool) []*node {
-	if !hopeful && (p.foreign || len(p.unknown) > 0 && p.Action.Creates()) {
-		return nodes
-	}
-	if p.Action.Destroys() {
-		old := pool{label: p.label, name: cmp.Or(p.Before.Get("node_group_name").Text(), p.Before.Get("name").Text())}
-		nodes = slices.DeleteFunc(nodes, func(n *node) bool { return !n.isNew && old.holds(n.Node) })
-	}
-	if !p.Stays() {
-		return nodes
-	}
-	pattern, have := p.newNode(hopeful), 0
-	for i, n := range nodes {
-		if !n.isNew && p.holds(n.Node) {
-			if have++; p.Action == plan.Update {
-				nodes[i] = p.updated(n, pattern)
-			}
-			pattern.allocatable, pattern.like = nodes[i].allocatable, n.Name
-			pattern.Labels, pattern.Spec.Taints = nodes[i].Labels, nodes[i].Spec.Taints
-		}
-	}
-	certain, most := p.count, p.count
-	if p.Action == plan.NoOp {
-		certain, most = have, have
-	}
-	if p.managed || hopeful {
-		most = max(most, min(p.most, have+certain+wanted))
-	}
-	if len(p.unknown) > 0 && hopeful {
-		most = max(most, have+wanted)
-	}
-	const mostNodes = 5000
-	for i := have; i < min(most, mostNodes); i++ {
-		made := pattern.twin(fmt.Sprintf("%s (new %d)", cmp.Or(p.name, p.Address.Name), i-have+1), i >= certain)
-		if len(p.zones) > 0 {
-			made.Labels[corev1.LabelTopologyZone] = p.zones[i%len(p.zones)]
-		}
-		nodes = append(nodes, made)
-	}
-	return nodes
-}
-
-// updated returns a node that exists with the pool's new labels, taints and machine.
-func (p *pool) updated(n, pattern *node) *node {
-	changed := *n
-	changed.Node = n.DeepCopy()
-	for _, before := range poolsIn(p.Instance, p.Before) {
-		if before.name != p.name {
-			continue
-		}
-		maps.DeleteFunc(changed.Labels, func(key, _ string) bool { return before.labels[key] != "" })
-		changed.Spec.Taints = slices.DeleteFunc(changed.Spec.Taints, func(taint corev1.Taint) bool { return slices.Contains(before.taints, taint) })
-		if before.machine != p.machine {
-			changed.allocatable = pattern.allocatable
-		}
-	}
-	maps.Copy(changed.Labels, p.labels)
-	changed.Spec.Taints = append(changed.Spec.Taints, p.taints...)
-	return &changed
-}
-
-func (p *pool) newNode(hopeful bool) *node {
-	n := &node{Node: &corev1.Node{}, allocatable: p.allocatable(hopeful)}
-	n.Labels, n.Spec.Taints = map[string]string{}, p.taints
-	maps.Copy(n.Labels, p.labels)
-	for key, value := range map[string]string{p.label: p.name, corev1.LabelInstanceTypeStable: p.machine} {
-		if value != "" {
-			n.Labels[key] = value
-		}
-	}
-	n.open = func(key string) bool {
-		domain, _, prefixed := strings.Cut(key, "/")
-		return len(p.unknown) > 0 || key == "agentpool" || prefixed && slices.ContainsFunc(
-			[]string{"kubernetes.io", "k8s.io", "k8s.aws", "aws.com", "amazonaws.com", "google.com", "gke.io", "azure.com", "nvidia.com"},
-			func(cloudsOwn string) bool { return strings.HasSuffix(domain, cloudsOwn) })
-	}
-	return n
-}
-
-// allocatable is the whole machine when hopeful, and else what is left once the
-// kubelet and the cloud's own pods have had a generous share.
-func (p *pool) allocatable(hopeful bool) amounts {
-	size, known := machineSize(p.machine)
-	const gib, systemPods = 1 << 30, 8
-	pods := cmp.Or(p.maxPods, size.pods, 2*systemPods)
-	switch {
-	case hopeful && !known:
-		return amounts{"cpu": endless, "memory": endless, "pods": cmp.Or(p.maxPods, 250)}
-	case hopeful:
-		return amounts{"cpu": size.cpus * 1000, "memory": size.mib << 20, "pods": cmp.Or(p.maxPods, 250)}
-	case !known:
-		return amounts{"pods": pods - systemPods}
-	}
-	return amounts{"cpu": size.cpus*950 - 600, "memory": size.mib<<20*3/4 - gib, "ephemeral-storage": 10 * gib, "pods": pods - systemPods}
 }

@@ -119,33 +119,3 @@ func endpointOf(cluster *model.Instance) string {
 	}
 	return cluster.After.Get("endpoint").Text()
 }
-
-// A delivery is all that the plans send through one provider block.
-type delivery struct {
-	*destination
-	objects []*object
-	// hidden holds the instances whose objects cannot be told, and hiddenCause the argument that hides each.
-	hidden      []*model.Instance
-	hiddenCause map[*model.Instance]string
-}
-
-func (d *delivery) demands() bool { return slices.ContainsFunc(d.objects, (*object).demands) }
-
-func deliveries(apply *model.Apply) (list []*delivery) {
-	byProvider := map[*plan.Provider]*delivery{}
-	for _, instance := range apply.Instances {
-		objects, hiddenBy := objectsOf(instance)
-		if len(objects) == 0 && hiddenBy == "" {
-			continue
-		}
-		d := byProvider[instance.Block.Provider]
-		if d == nil {
-			d = &delivery{destination: destinationOf(apply, instance), hiddenCause: map[*model.Instance]string{}}
-			byProvider[instance.Block.Provider], list = d, append(list, d)
-		}
-		if d.objects = append(d.objects, objects...); hiddenBy != "" {
-			d.hidden, d.hiddenCause[instance] = append(d.hidden, instance), hiddenBy
-		}
-	}
-	return list
-}

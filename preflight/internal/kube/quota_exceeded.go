@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,7 +17,10 @@ A ResourceQuota admits a workload and then refuses its pods. Requests and limits
 are counted with the defaults of the namespace's LimitRanges, along with pods,
 claims, storage and the number of workloads. A rolling update must have room for
 the old pods that it keeps. A pod is refused too if it leaves out a request or
-limit that a quota counts, or if it is outside a LimitRange.`}
+limit that a quota counts, or if it is outside a LimitRange.
+
+An excess that goes away once Jobs or other pods have ended is unchecked. So is a
+count of other objects, such as Services, that may be exceeded.`}
 
 func (t *target) checkQuotas() {
 	var namespaces []string
@@ -48,10 +50,10 @@ type charge struct {
 
 func (t *target) checkQuota(quota *corev1.ResourceQuota) {
 	charges := t.chargesOn(quota)
-	if len(charges) == 0 {
+	used, freed, ending := t.useOf(quota)
+	if len(charges) > 0 && (len(t.removed) > 0 || t.owners[quota] != nil) && !t.readable(model.QuotaExceeded, charges[0].Instance, "pods") {
 		return
 	}
-	used, freed := t.useOf(quota, charges[0].Instance)
 	hard := amountsOf(quota.Spec.Hard)
 	for _, name := range slices.Sorted(maps.Keys(hard)) {
 		// Controllers try again, so what is given up counts whenever it goes.
@@ -68,19 +70,57 @@ func (t *target) checkQuota(quota *corev1.ResourceQuota) {
 			}
 		}
 		limit.Used = max(limit.Used, 0)
-		if finding, _ := t.check.Limit(limit); finding != nil {
-			t.explainQuota(finding, takers, name, limit.Used+wanted-limit.Max)
+		if over := limit.Used + wanted - limit.Max; over > 0 && len(takers) > 0 {
+			if !t.mayEase(limit, over, ending[name]+inTurns(takers, name)) {
+				t.reportOver(limit, takers, name, over)
+			}
 			continue
 		}
 		for _, c := range charges {
 			if extra := c.peak[name] - c.net[name]; extra > 0 && c.each[name] > 0 {
-				t.checkSurge(c.workload, limit, limit.Used+wanted, extra)
+				t.checkSurge(c.workload, limit, limit.Used+wanted, extra, ending[name])
 			}
 		}
+		t.checkCount(limit, quota.Namespace, name, limit.Max-limit.Used-wanted)
 	}
 }
 
-func (t *target) explainQuota(finding *model.Finding, takers []charge, name string, over int64) {
+// inTurns returns how much less the takers need if each Job runs by itself
+// before the rest, and each CronJob by itself after.
+func inTurns(takers []charge, name string) int64 {
+	var all, lasting, job, cronJob int64
+	for _, c := range takers {
+		switch all += c.net[name]; {
+		case c.each[name] > 0 && c.kind == "Job":
+			job = max(job, c.net[name])
+		case c.each[name] > 0 && c.kind == "CronJob":
+			cronJob = max(cronJob, c.net[name])
+		default:
+			lasting += c.net[name]
+		}
+	}
+	return all - max(job, lasting+cronJob)
+}
+
+// mayEase reports whether pods that end could make up for an excess, and then
+// leaves the limit unchecked.
+func (t *target) mayEase(limit model.Limit, over, ending int64) bool {
+	if over > ending {
+		return false
+	}
+	t.check.Unchecked(model.QuotaExceeded, fmt.Sprintf("%s is enough only once Jobs or other pods have ended", limit.Name),
+		"raise it by "+model.Amount(over, limit.Unit), limit.Claims.Takers()...)
+	return true
+}
+
+func (t *target) reportOver(limit model.Limit, takers []charge, name string, over int64) {
+	if isYAML(takers[0].Instance) {
+		limit.Summary = fmt.Sprintf("the objects go over %s by %s", limit.Name, model.Amount(over, limit.Unit))
+	}
+	finding, _ := t.check.Limit(limit)
+	if finding == nil {
+		return
+	}
 	var workloads []*workload
 	for _, c := range takers {
 		if c.workload != nil {
@@ -96,44 +136,17 @@ func (t *target) explainQuota(finding *model.Finding, takers []charge, name stri
 	finding.MoreRemedies = func() []model.Remedy { return t.fewerReplicas(workloads) }
 }
 
-func (t *target) checkSurge(w *workload, limit model.Limit, end, extra int64) {
+func (t *target) checkSurge(w *workload, limit model.Limit, end, extra, ending int64) {
 	limit.Used, limit.Claims = end, nil
 	limit.Claims.Take(w.Instance, extra)
+	if over := end + extra - limit.Max; over <= 0 || t.mayEase(limit, over, ending) {
+		return
+	}
 	limit.Summary = fmt.Sprintf("the rolling update of %s goes over %s", w.id(), limit.Name)
 	if finding, _ := t.check.Limit(limit); finding != nil {
 		finding.Cause, finding.Remedies = model.Mistake, w.gentlerRollouts()
 		finding.Evidence = append(finding.Evidence, "The old pods stay until a new one is ready, and the quota refuses the new one.")
 	}
-}
-
-// useOf returns what a quota counts now, and how much of that the plan removes.
-func (t *target) useOf(quota *corev1.ResourceQuota, about *model.Instance) (used, freed amounts) {
-	used, freed = amounts{}, amounts{}
-	for _, pod := range live[*corev1.Pod](t, "pods") {
-		if pod.Namespace == quota.Namespace && inScope(quota, pod) {
-			if used.add(podUse(pod), 1); t.leaving[pod] {
-				freed.add(podUse(pod), 1)
-			}
-		}
-	}
-	for _, existing := range live[*corev1.PersistentVolumeClaim](t, "persistentvolumeclaims/"+quota.Namespace) {
-		used.add(claimUse(existing, classNameOf(existing)), 1)
-		if t.removed[id{"PersistentVolumeClaim", existing.Namespace, existing.Name}] != nil {
-			freed.add(claimUse(existing, classNameOf(existing)), 1)
-		}
-	}
-	for key := range t.removed {
-		if key.namespace == quota.Namespace && kinds[key.kind].role == makesPods {
-			freed.add(objectUse(key.kind), 1)
-		}
-	}
-	if existing := named(live[*corev1.ResourceQuota](t, "resourcequotas/"+quota.Namespace), quota.Name); existing != nil {
-		maps.Copy(used, amountsOf(existing.Status.Used))
-	}
-	if len(t.removed) > 0 || t.owners[quota] != nil {
-		t.readable(model.QuotaExceeded, about, "pods")
-	}
-	return used, freed
 }
 
 func (t *target) chargesOn(quota *corev1.ResourceQuota) (charges []charge) {
@@ -170,8 +183,7 @@ func (t *target) chargePods(c *charge, quota *corev1.ResourceQuota) {
 		c.each = podUse(w.pod)
 	}
 	old, olds := amounts{}, int64(len(w.pods))
-	if !t.Lists["pods"].OK() && w.existing != nil {
-		t.readable(model.QuotaExceeded, w.Instance, "pods")
+	if w.existing != nil && !t.readable(model.QuotaExceeded, w.Instance, "pods") {
 		return
 	}
 	if olds > 0 && inScope(quota, w.pods[0]) {
@@ -210,8 +222,7 @@ func (t *target) statesAll(w *workload, quota *corev1.ResourceQuota) bool {
 			if _, has := stated[corev1.ResourceName(plain)]; has || plain != "cpu" && plain != "memory" {
 				continue
 			}
-			ranges := eventual[*corev1.LimitRange](t, "LimitRange", quota.Namespace)
-			if t.readable(model.QuotaExceeded, w.Instance, "limitranges/"+quota.Namespace) && !slices.ContainsFunc(ranges, func(r *corev1.LimitRange) bool { return !t.sound(r) }) {
+			if t.readable(model.QuotaExceeded, w.Instance, "limitranges/"+quota.Namespace) && t.limitsKnown(quota.Namespace) {
 				t.check.Refuse(w.Instance, model.Refusal{
 					Rule: model.QuotaExceeded, Summary: fmt.Sprintf("the quota %s/%s refuses the pods of %s", quota.Namespace, quota.Name, w.id()),
 					Evidence: fmt.Sprintf("The quota counts %s, and container %s states none.", name, container.Name),
@@ -223,67 +234,4 @@ func (t *target) statesAll(w *workload, quota *corev1.ResourceQuota) bool {
 		}
 	}
 	return true
-}
-
-func (a amounts) add(other amounts, times int64) {
-	for name, amount := range other {
-		a[name] += amount * times
-	}
-}
-
-func podUse(pod *corev1.Pod) amounts {
-	use := amounts{"pods": 1, "count/pods": 1}
-	for name, amount := range requestsOf(pod) {
-		use[name], use["requests."+name] = amount, amount
-	}
-	for name, amount := range amountsOf(resourcehelper.PodLimits(pod, resourcehelper.PodResourcesOptions{})) {
-		use["limits."+name] = amount
-	}
-	return use
-}
-
-func objectUse(kindName string) amounts {
-	k := kinds[kindName]
-	switch kindName {
-	case "Pod":
-		return nil
-	case "ReplicationController":
-		return amounts{k.list: 1, "count/" + k.list: 1}
-	}
-	return amounts{"count/" + k.list + "." + k.group: 1}
-}
-
-func claimUse(c *corev1.PersistentVolumeClaim, class string) amounts {
-	size, byClass := sizeOf(c), class+".storageclass.storage.k8s.io/"
-	return amounts{
-		"persistentvolumeclaims": 1, "count/persistentvolumeclaims": 1, byClass + "persistentvolumeclaims": 1,
-		"requests.storage": size, byClass + "requests.storage": size,
-	}
-}
-
-func inScope(quota *corev1.ResourceQuota, pod *corev1.Pod) bool {
-	var terms []corev1.ScopedResourceSelectorRequirement
-	for _, scope := range quota.Spec.Scopes {
-		terms = append(terms, corev1.ScopedResourceSelectorRequirement{ScopeName: scope, Operator: corev1.ScopeSelectorOpExists})
-	}
-	terms = append(terms, cmp.Or(quota.Spec.ScopeSelector, &corev1.ScopeSelector{}).MatchExpressions...)
-	return !slices.ContainsFunc(terms, func(term corev1.ScopedResourceSelectorRequirement) bool { return !matchesScope(term, pod) })
-}
-
-func matchesScope(term corev1.ScopedResourceSelectorRequirement, pod *corev1.Pod) bool {
-	switch term.ScopeName {
-	case corev1.ResourceQuotaScopeTerminating, corev1.ResourceQuotaScopeNotTerminating:
-		return (pod.Spec.ActiveDeadlineSeconds != nil) == (term.ScopeName == corev1.ResourceQuotaScopeTerminating)
-	case corev1.ResourceQuotaScopeBestEffort, corev1.ResourceQuotaScopeNotBestEffort:
-		use := podUse(pod)
-		return (use["cpu"]+use["memory"] == 0) == (term.ScopeName == corev1.ResourceQuotaScopeBestEffort)
-	case corev1.ResourceQuotaScopePriorityClass:
-		matches := pod.Spec.PriorityClassName != "" && (len(term.Values) == 0 || slices.Contains(term.Values, pod.Spec.PriorityClassName))
-		return matches == (term.Operator == corev1.ScopeSelectorOpIn || term.Operator == corev1.ScopeSelectorOpExists)
-	case corev1.ResourceQuotaScopeCrossNamespacePodAffinity:
-		return slices.ContainsFunc(slices.Concat(affinityTerms(pod), antiAffinityTerms(pod)), func(term corev1.PodAffinityTerm) bool {
-			return len(term.Namespaces) > 0 || term.NamespaceSelector != nil
-		})
-	}
-	return false
 }

@@ -139,12 +139,6 @@ func (sc *scheduler) addEndState(workloads []*workload) {
 	}
 	sc.settle(gone, demands)
 	sc.addDemands(demands)
-	for _, pod := range live[*corev1.Pod](sc.target, "pods") {
-		if _, stays := sc.binOf[pod.Spec.NodeName]; !stays && !gone[pod] && !sc.leaving[pod] && len(demands) > 0 && ownerOf(pod).kind != "DaemonSet" {
-			sc.check.Assume("the pods that are Pending now, or lose their node to this plan, do not take the room first")
-			break
-		}
-	}
 }
 
 // addRollout asks whether a rolling update gets from the old pods to the new. It
@@ -203,7 +197,7 @@ func (sc *scheduler) release(step order.Step, pod *corev1.Pod, w *workload) {
 		}
 	}
 	for i, t := range sc.ownTerms[w] {
-		if domain, has := sc.bins[bin].domain(t.key, sc.hopeful); has && t.matches(pod) {
+		if domain, has := sc.domain(sc.bins[bin], t.key, true); has && t.matches(pod) {
 			give(stockKey{everywhere, model.Cap + repelled, seat{w, i, domain}}, 1)
 		}
 	}

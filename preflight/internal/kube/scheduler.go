@@ -1,12 +1,9 @@
 package kube
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/utils/ptr"
 
@@ -43,14 +40,8 @@ type scheduler struct {
 	rules    map[*workload]*neighbourRules
 	ownTerms map[*workload][]term
 	watch    watch
-}
-
-// A resident is a pod on a node.
-type resident struct {
-	*corev1.Pod
-	bin      int
-	holdings amounts
-	volumes  []*volume
+	// early holds the Jobs that are taken to end before the other pods need their room.
+	early map[*workload]bool
 }
 
 // A shape is the pods of one workload that the scheduler cannot tell apart.
@@ -71,7 +62,7 @@ type demand struct {
 func (t *target) newScheduler(hopeful bool) *scheduler {
 	sc := &scheduler{
 		target: t, hopeful: hopeful, bins: t.nodes(hopeful), binOf: map[string]int{},
-		stocks: map[stockKey]int{}, rules: map[*workload]*neighbourRules{}, ownTerms: map[*workload][]term{},
+		early: map[*workload]bool{}, stocks: map[stockKey]int{}, rules: map[*workload]*neighbourRules{}, ownTerms: map[*workload][]term{},
 		Placing: model.Placing{
 			Rule: model.PodUnschedulable, Thing: "pod", Place: "node", Stage: model.AtScheduling, Units: map[string]string{},
 			Problem: fit.Problem{Graph: &order.Graph{}, Parallelism: 1},
@@ -97,73 +88,10 @@ func (sc *scheduler) doubt(reasons ...string) {
 	}
 }
 
-// settle fills the nodes with the pods that stay while the demands are placed.
-func (sc *scheduler) settle(gone map[*corev1.Pod]bool, demands []demand) {
-	highest, preempts := int32(0), false
-	for _, d := range demands {
-		if spec := d.pod.Spec; ptr.Deref(spec.PreemptionPolicy, "") != corev1.PreemptNever && spec.NodeName == "" {
-			highest, preempts = max(highest, ptr.Deref(spec.Priority, 0)), true
-		}
-	}
-	sc.residents = make([][]*resident, len(sc.bins))
-	for _, pod := range live[*corev1.Pod](sc.target, "pods") {
-		bin, placed := sc.binOf[pod.Spec.NodeName]
-		if !placed || gone[pod] || sc.leaving[pod] {
-			continue
-		}
-		doubt := sc.mayLeave[pod]
-		if preempts && ptr.Deref(pod.Spec.Priority, 0) < highest && !slices.ContainsFunc(demands, func(d demand) bool { return slices.Contains(d.pods, pod) }) {
-			doubt = cmp.Or(doubt, "the new pods may preempt pods of lower priority")
-		}
-		if sc.doubt(doubt); doubt == "" || !sc.hopeful {
-			sc.house(pod, bin)
-		}
-	}
-	// The DaemonSets come first to a new node.
-	for bin, n := range sc.bins {
-		for _, d := range sc.daemons {
-			if n.isNew && (n.spare || d.workload == nil) && n.refusal(d.pod, false) == "" {
-				sc.house(d.pod, bin)
-			}
-		}
-	}
-}
-
-func (sc *scheduler) house(pod *corev1.Pod, bin int) {
-	r := sc.known[pod]
-	if r == nil {
-		r = &resident{Pod: pod, holdings: holdingsOf(pod), volumes: sc.volumesOf(pod)}
-		sc.known[pod] = r
-	}
-	housed := *r
-	housed.bin, sc.residents[bin] = bin, append(sc.residents[bin], &housed)
-}
-
-// A daemon is a DaemonSet that will exist.
-type daemon struct {
-	id
-	pod *corev1.Pod
-	// workload is nil unless the plan applies it.
-	workload *workload
-}
-
-func (t *target) daemonSets() (daemons []*daemon) {
-	for _, set := range eventual[*appsv1.DaemonSet](t, "DaemonSet", "") {
-		d := &daemon{id: id{"DaemonSet", set.Namespace, set.Name}, pod: podOf(&set.Spec.Template, set.Namespace)}
-		tolerateAsDaemon(d.pod)
-		if at := slices.IndexFunc(t.workloads, func(w *workload) bool { return w.typed == set }); at >= 0 {
-			d.pod, d.workload = t.workloads[at].pod, t.workloads[at]
-		}
-		if t.sound(set) {
-			daemons = append(daemons, d)
-		}
-	}
-	return daemons
-}
-
 // addDemands adds a step for each pod, and makes a workload wait for those that
 // the apply or its affinity puts before it.
 func (sc *scheduler) addDemands(demands []demand) {
+	sc.findEarlyJobs(demands)
 	starts, ends := make([]order.Step, len(demands)), make([]order.Step, len(demands))
 	for i, d := range demands {
 		starts[i], ends[i] = sc.Graph.Add(-1), sc.Graph.Add(-1)
@@ -179,9 +107,24 @@ func (sc *scheduler) addDemands(demands []demand) {
 			follows := len(terms) > 0 && matchesAll(terms, other.pod)
 			// The scheduler's queue puts a higher priority first, and preempts for it.
 			yields := ptr.Deref(other.pod.Spec.Priority, 0) > ptr.Deref(d.pod.Spec.Priority, 0)
-			if i != j && (follows || earlier[other.Take] || yields) {
+			if i != j && other.kind != "CronJob" && (follows || earlier[other.Take] || yields || d.kind == "CronJob") {
 				sc.Graph.Require(ends[j], starts[i])
 			}
+		}
+	}
+}
+
+func (sc *scheduler) findEarlyJobs(demands []demand) {
+	for _, d := range demands {
+		if d.kind != "Job" {
+			continue
+		}
+		earlier := sc.check.Graph.Ancestors(d.Take)
+		if slices.ContainsFunc(demands, func(other demand) bool {
+			return other.workload != d.workload && other.kind != "DaemonSet" && (!earlier[other.Take] || other.Instance == d.Instance || other.ends())
+		}) {
+			sc.doubt("a Job gives its room back when it ends")
+			sc.early[d.workload] = sc.hopeful
 		}
 	}
 }

@@ -1,13 +1,10 @@
 package kube
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -28,8 +25,8 @@ type target struct {
 	// applied and removed index objects, and owners maps what they decode to back to them.
 	applied, removed map[id]*object
 	owners           map[metav1.Object]*object
-	// unseen names what the plan installs in ways that cannot be read.
-	unseen []string
+	bystanders       []*bystander
+	unseen           unseen
 
 	workloads []*workload
 	// leaving holds the pods of the workloads that the plan removes, and
@@ -48,12 +45,9 @@ type target struct {
 // targets sorts the plans' objects by cluster, leaving out the clusters from
 // which they take nothing.
 func targets(c *model.Check, trial *patch) (list []*target) {
-	var unseen []string
-	for _, d := range deliveries(c.Apply) {
-		for _, instance := range d.hidden {
-			reportHidden(c, instance, d.hiddenCause[instance])
-			unseen = append(unseen, instance.Address.String())
-		}
+	all := deliveries(c.Apply)
+	unseen := readUnseen(c, all)
+	for _, d := range all {
 		found := c.Snapshot.FindKubernetes(d.query.Selector)
 		if d.planned != nil {
 			found = &cloud.Kubernetes{Name: d.planned.Address.String()}
@@ -61,35 +55,24 @@ func targets(c *model.Check, trial *patch) (list []*target) {
 		at := slices.IndexFunc(list, func(t *target) bool { return t.planned == d.planned && (d.planned != nil || t.Kubernetes == found) })
 		if at < 0 {
 			at, list = len(list), append(list, &target{
-				Kubernetes: found, check: c, planned: d.planned,
+				Kubernetes: found, check: c, planned: d.planned, unseen: unseen,
 				applied: map[id]*object{}, removed: map[id]*object{}, owners: map[metav1.Object]*object{},
 			})
 		}
 		for _, o := range d.objects {
 			list[at].add(o, trial)
 		}
+		for _, b := range d.bystanders {
+			if b.namespace == "" && found != nil {
+				b.namespace = cmp.Or(found.Namespace, "default")
+			}
+			list[at].bystanders = append(list[at].bystanders, b)
+		}
 		if d.assumption != "" && d.demands() {
 			c.Assume(d.assumption)
 		}
 	}
-	for _, instance := range c.Instances {
-		if instance.Is("aws_eks_addon") && instance.Action.Creates() {
-			unseen = append(unseen, instance.Address.String())
-		}
-	}
-	for _, t := range list {
-		t.unseen = unseen
-	}
 	return slices.DeleteFunc(list, func(t *target) bool { return len(t.takers()) == 0 })
-}
-
-func reportHidden(c *model.Check, instance *model.Instance, argument string) {
-	if !instance.Is(helmRelease) {
-		c.Unknown(model.PodUnschedulable, instance, argument)
-		return
-	}
-	c.Unchecked(model.NotModelled, fmt.Sprintf("the plan does not hold the manifest of %s", instance.Address.Resource()),
-		"turn on the helm provider's manifest experiment, or run `helm template ... | tffit check -`", instance)
 }
 
 func (t *target) add(o *object, trial *patch) {
@@ -148,105 +131,11 @@ func (t *target) reachable() bool {
 			t.check.Assume(fmt.Sprintf("the dynamic blocks of %s set no resources; plan JSON does not show it, --config-dir would", o.Address.Block()))
 		}
 	}
+	for _, gap := range t.unseen.narrowing {
+		t.check.Unchecked(model.PlanIncomplete, gap.Reason, gap.Cure)
+	}
+	if _, editor := t.nodeEdits(); editor != nil {
+		t.check.Unknown(model.PodUnschedulable, editor, "the change to a node")
+	}
 	return true
 }
-
-// readable reports whether the lists were read, and else leaves the rule unchecked.
-func (t *target) readable(rule string, about *model.Instance, keys ...string) bool {
-	all := true
-	for _, key := range keys {
-		if section := t.Lists[key]; t.planned == nil && (!section.OK() || !t.intact(key)) {
-			resource, namespace, _ := strings.Cut(key, "/")
-			cure := "check again"
-			if section.Status == cloud.Denied {
-				cure = fmt.Sprintf("let this identity list %s; docs/kubernetes.md has the role", resource)
-			} else if section.Status != cloud.Failed {
-				cure = model.RetakeCure
-			}
-			if namespace != "" {
-				resource += " of namespace " + namespace
-			}
-			t.check.Unchecked(rule, fmt.Sprintf("the %s could not be listed: %s", resource, cmp.Or(section.Why(), "the snapshot is damaged")), cure, about)
-			all = false
-		}
-	}
-	return all
-}
-
-// A decodedList is kept between checks, since advice checks many times over
-// and a large cluster's pods are slow to decode. It is read-only.
-type decodedList struct {
-	source  []byte
-	objects []metav1.Object
-	intact  bool
-}
-
-var decodedLists sync.Map
-
-func (t *target) decoded(key string) *decodedList {
-	source := t.Lists[key].Data
-	if known, ok := decodedLists.Load(key); ok && bytes.Equal(known.(*decodedList).source, source) {
-		return known.(*decodedList)
-	}
-	list := &decodedList{source: bytes.Clone(source)}
-	resource, _, _ := strings.Cut(key, "/")
-	var items []json.RawMessage
-	list.intact = json.Unmarshal(source, &items) == nil
-	for _, item := range items {
-		typed := newListed(resource)
-		list.intact = json.Unmarshal(item, typed) == nil && list.intact
-		list.objects = append(list.objects, typed)
-	}
-	decodedLists.Store(key, list)
-	return list
-}
-
-func (t *target) intact(key string) bool { return t.decoded(key).intact }
-
-// live returns the cluster's objects of one list, or none if it was not read.
-func live[T metav1.Object](t *target, key string) (objects []T) {
-	for _, typed := range t.decoded(key).objects {
-		objects = append(objects, typed.(T))
-	}
-	return objects
-}
-
-// eventual returns the objects of a kind that there will be after the apply.
-// Those of the plan may be unsound.
-func eventual[T metav1.Object](t *target, kindName, namespace string) (objects []T) {
-	for _, typed := range live[T](t, strings.TrimSuffix(kinds[kindName].list+"/"+namespace, "/")) {
-		if key := (id{kindName, typed.GetNamespace(), typed.GetName()}); t.applied[key] == nil && t.removed[key] == nil {
-			objects = append(objects, typed)
-		}
-	}
-	for _, o := range t.objects {
-		if !o.gone && o.kind == kindName && (namespace == "" || o.typed.GetNamespace() == namespace) {
-			objects = append(objects, o.typed.(T))
-		}
-	}
-	return objects
-}
-
-func (t *target) sound(typed metav1.Object) bool {
-	return t.owners[typed] == nil || t.owners[typed].sound()
-}
-
-func named[T metav1.Object](objects []T, name string) (found T) {
-	if at := slices.IndexFunc(objects, func(o T) bool { return o.GetName() == name }); at >= 0 {
-		found = objects[at]
-	}
-	return found
-}
-
-// mayBring says why something that is missing could be there after all, or "".
-func (t *target) mayBring() string {
-	switch {
-	case t.planned != nil:
-		return "the new cluster may come with it"
-	case len(t.unseen) > 0:
-		return model.List(t.unseen) + " may install it"
-	}
-	return ""
-}
-
-const laterCure = "apply that first with -target, then check again"

@@ -67,9 +67,13 @@ func (t *target) newVolume(pv *corev1.PersistentVolume) *volume {
 		v.attaches = ptr.Deref(driver.Spec.AttachRequired, true)
 	} else {
 		// A provisioner with no CSIDriver may not be a CSI driver at all.
-		v.attaches = zonalDisk(v.driver) || v.handle != "" && t.Lists["csidrivers"].OK()
+		v.attaches = zonalDisk(v.driver) || t.Lists["csidrivers"].OK() && (v.handle != "" || t.runsOnNodes(v.driver))
 	}
 	return v
+}
+
+func (t *target) runsOnNodes(driver string) bool {
+	return slices.ContainsFunc(live[*storagev1.CSINode](t, "csinodes"), func(n *storagev1.CSINode) bool { return driverOn(n, driver) != nil })
 }
 
 func (t *target) readVolumes() {
@@ -183,7 +187,11 @@ func (v *volume) reaches(n *node, hopeful bool) bool {
 	if label := zoneIn(v.Labels); label != "" && len(zones) == 0 {
 		zones = strings.Split(label, "__")
 	}
-	return len(zones) == 0 || zoneIn(n.Labels) == "" || slices.Contains(zones, zoneIn(n.Labels))
+	if len(zones) > 0 && zoneIn(n.Labels) == "" {
+		// A node that exists has no zone at all, and a new one has some zone.
+		return hopeful || !n.mayHave(corev1.LabelTopologyZone, true)
+	}
+	return len(zones) == 0 || slices.Contains(zones, zoneIn(n.Labels))
 }
 
 func zoneIn(labels map[string]string) string {

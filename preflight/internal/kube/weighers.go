@@ -33,7 +33,7 @@ func (sc *scheduler) weighers() []fit.Weigher {
 func (sc *scheduler) gauges(class string) []int {
 	stocks := make([]int, len(sc.bins))
 	for bin := range stocks {
-		stocks[bin] = sc.resourceStock(bin, class)
+		stocks[bin] = sc.resourceStock(bin, class, nil)
 	}
 	return stocks
 }

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -119,6 +120,8 @@ func (t *target) readWorkloads() {
 			t.mayLeave[pod] = "some pods are terminating"
 		case applied != nil && !applied.sound():
 			t.mayLeave[pod] = fmt.Sprintf("%s may give up room", owner)
+		case applied == nil && t.unseen.mayVacate(pod.Namespace) != "":
+			t.mayLeave[pod] = t.unseen.mayVacate(pod.Namespace)
 		default:
 			if podsOf[owner] = append(podsOf[owner], pod); owner.kind == "Job" {
 				t.mayLeave[pod] = "the pods of running Jobs will end"
@@ -131,7 +134,16 @@ func (t *target) readWorkloads() {
 		}
 		if w := t.newWorkload(o, podsOf[o.id()]); w != nil && t.admit(w) {
 			t.workloads = append(t.workloads, w)
+		} else {
+			t.leaveOpen(o, podsOf[o.id()])
 		}
+	}
+}
+
+// leaveOpen marks the pods of a workload that is not judged, and so may shrink.
+func (t *target) leaveOpen(o *object, pods []*corev1.Pod) {
+	for _, pod := range pods {
+		t.mayLeave[pod] = cmp.Or(t.mayLeave[pod], fmt.Sprintf("%s may give up room", o.id()))
 	}
 }
 
@@ -165,12 +177,18 @@ func (t *target) newWorkload(o *object, pods []*corev1.Pod) *workload {
 		}
 	}
 	if w.existing != nil && o.kind == "Job" {
-		return nil // A Job that exists is not run again.
+		if o.typed.GetAnnotations()[helmHook] == "" || !mayBeChart(o.Instance) {
+			return nil // A Job that exists is not run again, unless helm deletes it first.
+		}
+		w.existing, w.pods = nil, nil
 	}
 	if replicas := replicasOf(o.typed); replicas != nil {
 		w.replicas = int(*replicas)
 	} else if w.existing != nil {
 		w.replicas = int(ptr.Deref(replicasOf(w.existing), 1))
+	}
+	if w.replicas > 0 {
+		w.replicas = max(w.replicas, t.leastReplicas(o))
 	}
 	if w.replicas > mostReplicas {
 		t.check.Unchecked(model.PodUnschedulable, fmt.Sprintf("only %d of the %d replicas of %s were judged", mostReplicas, w.replicas, key), "ask for fewer", o.Instance)
@@ -217,6 +235,11 @@ func (w *workload) willRoll(template *corev1.PodTemplateSpec) bool {
 	default:
 		return false
 	}
+	// The digest leaves this out, because it survives an apply that lacks it.
+	const restartedAt = "kubectl.kubernetes.io/restartedAt"
+	if stamp := template.Annotations[restartedAt]; stamp != "" && w.previous != nil && stamp != templateOf(w.previous).Annotations[restartedAt] {
+		return true
+	}
 	digest := podtemplate.Digest(template)
 	return digest != templateOf(w.existing).Annotations[podtemplate.Annotation] &&
 		(w.previous == nil || digest != podtemplate.Digest(templateOf(w.previous)))
@@ -234,6 +257,9 @@ func (w *workload) firstOrdinal() int {
 	}
 	return 0
 }
+
+// ends reports whether its pods give their room back by themselves.
+func (w *workload) ends() bool { return w.kind == "Job" || w.kind == "CronJob" }
 
 func (w *workload) mountsOf(replica int) []*claim {
 	if replica < len(w.mounts) {
