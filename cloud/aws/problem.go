@@ -37,19 +37,17 @@ func errorCode(err error) string {
 	return ""
 }
 
-// replyOf returns the reply to a failed call, or nil if nothing answered.
-func replyOf(err error) *http.Response {
+// replyOf returns the reply to a failed call. Its status is zero if nothing answered.
+func replyOf(err error) *smithyhttp.Response {
 	var failed *smithyhttp.ResponseError
-	if errors.As(err, &failed) && failed.Response != nil {
-		return failed.Response.Response
+	if errors.As(err, &failed) && failed.Response != nil && failed.Response.Response != nil {
+		return failed.Response
 	}
-	return nil
+	return &smithyhttp.Response{Response: &http.Response{}}
 }
 
-func statusOf(err error) int { return cmp.Or(replyOf(err), &http.Response{}).StatusCode }
-
 func explain(service string, err error) problem {
-	p, code, httpStatus := problem{status: cloud.Failed}, errorCode(err), statusOf(err)
+	p, code, httpStatus := problem{status: cloud.Failed}, errorCode(err), replyOf(err).StatusCode
 	switch {
 	case errors.Is(err, errPagesLoop):
 		p.reason = fmt.Sprintf("%s %v", service, errPagesLoop)

@@ -42,13 +42,13 @@ func newRetryer() aws.Retryer {
 			wait := min(firstBackoff<<attempt, longestBackoff)
 			wait = wait/2 + rand.N(wait/2)
 			// A Retry-After takes the place of that.
-			return min(retryablehttp.DefaultBackoff(wait, wait, 0, replyOf(err)), longestBackoff), nil
+			return min(retryablehttp.DefaultBackoff(wait, wait, 0, replyOf(err).Response), longestBackoff), nil
 		})
 	})
 }
 
 func throttled(err error) bool {
-	return statusOf(err) == http.StatusTooManyRequests || retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err).Bool()
+	return replyOf(err).StatusCode == http.StatusTooManyRequests || retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err).Bool()
 }
 
 // wholeReplies reads each body within its attempt, so that one that is cut short

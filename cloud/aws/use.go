@@ -74,6 +74,6 @@ func (r *reader) reservations(ctx context.Context, which selection) (map[string]
 // server answers 500 with no code. The same from EC2 or a proxy is a fault.
 func emulatorLacks(err error) bool {
 	reply := replyOf(err)
-	return reply != nil && reply.StatusCode == http.StatusInternalServerError && errorCode(err) == "" &&
+	return reply.StatusCode == http.StatusInternalServerError && errorCode(err) == "" &&
 		strings.HasPrefix(reply.Header.Get("Server"), "Werkzeug/")
 }

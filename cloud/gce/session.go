@@ -103,7 +103,7 @@ func (c *session) get(ctx context.Context, endpoint *url.URL, path string, query
 	address := endpoint.JoinPath(path)
 	address.RawQuery = query.Encode()
 	for attempt := 0; !c.throttled.Load(); attempt++ {
-		response, err := c.getOnce(ctx, address, reply)
+		longest, err := c.getOnce(ctx, address, reply)
 		if !errors.Is(err, errThrottled) {
 			return err
 		}
@@ -112,40 +112,37 @@ func (c *session) get(ctx context.Context, endpoint *url.URL, path string, query
 			c.throttled.Store(true)
 			break
 		}
-		// A Retry-After may shorten the pause.
-		pause := c.pauses[attempt]
-		pause = min(pause, retryablehttp.DefaultBackoff(pause, pause, 0, response))
 		select {
 		case <-ctx.Done():
 			return errThrottled
-		case <-time.After(pause):
+		case <-time.After(min(c.pauses[attempt], longest)):
 		}
 	}
 	return errThrottled
 }
 
-// getOnce also returns the response, if any, with its body closed.
-func (c *session) getOnce(ctx context.Context, address *url.URL, reply any) (*http.Response, error) {
+// getOnce returns with a refusal the longest pause worth making: its Retry-After, or a minute.
+func (c *session) getOnce(ctx context.Context, address *url.URL, reply any) (time.Duration, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
-		return nil, errors.New("the Compute API has an address that is not valid")
+		return 0, errors.New("the Compute API has an address that is not valid")
 	}
 	request.Header = c.header.Clone()
 	response, err := c.client.Do(request)
 	if err != nil {
 		why := readonly.Explain(err)
 		c.silence.Store(&why)
-		return nil, errors.New("the Compute API " + why)
+		return 0, errors.New("the Compute API " + why)
 	}
 	defer func() { _ = response.Body.Close() }()
 	c.answered.Store(true)
 	if response.StatusCode != http.StatusOK {
-		return response, c.refusal(response.StatusCode, response.Body)
+		return retryablehttp.DefaultBackoff(time.Minute, time.Minute, 0, response), c.refusal(response.StatusCode, response.Body)
 	}
 	if json.NewDecoder(response.Body).Decode(reply) != nil {
-		return response, errNonsense
+		return 0, errNonsense
 	}
-	return response, nil
+	return 0, nil
 }
 
 func (c *session) refusal(status int, body io.Reader) error {
