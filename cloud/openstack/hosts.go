@@ -44,7 +44,10 @@ func (h hypervisor) statistics() map[string]cloud.Inventory {
 // listHypervisors stays below 2.88, which drops the statistics and may cost
 // Nova a call to every host.
 func listHypervisors(ctx context.Context, nova *service) ([]hypervisor, error) {
-	listed, err := list[hypervisor](ctx, nova, call{path: "os-hypervisors/detail", key: "hypervisors", versions: []string{"2.53", "2.33", "2.1"}})
+	c := call{path: "os-hypervisors/detail", key: "hypervisors", versions: []string{"2.53", "2.33", "2.1"}}
+	// Nova looks each host's service up on its own, so a page of the usual 1,000
+	// can outlast a time-out.
+	listed, err := list[hypervisor](ctx, nova, c.with("limit", "250"))
 	if err == nil && len(listed) == 0 {
 		return nil, denied("nova listed no hypervisors")
 	}

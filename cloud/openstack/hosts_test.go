@@ -102,6 +102,14 @@ func TestAThousandHostsTakeFewRequests(t *testing.T) {
 	equal(t, "a large host", hosts[1].Providers[0].Inventories["VCPU"], cloud.Inventory{Capacity: 256, Used: 1, Total: 64})
 }
 
+func TestHostsWithoutMemoryAreSummarisedByTheirCPUs(t *testing.T) {
+	server := lab(t)
+	server.Intercept(thousandHosts)
+	server.Answer("allocation_candidates?resources=MEMORY_MB", http.StatusOK, `{"provider_summaries": {}}`)
+	hosts := read(t, memberAndAdmin(), cloud.OpenStackQuery{Hosts: true}).Hosts.Data.Hosts
+	equal(t, "hosts and requests to Placement", []int{len(hosts), count(server, "/placement/")}, []int{1000, 3})
+}
+
 func TestAnEmptyProbeIsConfirmed(t *testing.T) {
 	for maxUnit, want := range map[int]cloud.Status{1: cloud.Read, 2: cloud.Failed} {
 		t.Run(string(want), func(t *testing.T) {

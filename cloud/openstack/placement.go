@@ -2,6 +2,7 @@ package openstack
 
 import (
 	"context"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -74,10 +75,7 @@ type summary struct {
 // nearly every host can answer: who has a MiB of memory to spare? Only the
 // providers that those leave out are read one by one.
 func readForest(ctx context.Context, placement *service) (forest, error) {
-	allSummaries := start(func() (map[string]summary, error) {
-		c := placementCall("allocation_candidates", "provider_summaries").with("resources", "MEMORY_MB:1")
-		return get[map[string]summary](ctx, placement, c)
-	})
+	allSummaries := start(func() (map[string]summary, error) { return readSummaries(ctx, placement, "MEMORY_MB") })
 	listed, err := get[[]provider](ctx, placement, providerList)
 	summaries, summariesErr := allSummaries()
 	if err == nil && len(listed) == 0 {
@@ -90,6 +88,17 @@ func readForest(ctx context.Context, placement *service) (forest, error) {
 		return nil, err
 	case statusOf(summariesErr) == cloud.Failed:
 		return nil, summariesErr
+	}
+	// A host that has run out of memory seldom has of everything.
+	for _, class := range []string{"VCPU", "DISK_GB"} {
+		if summariesErr != nil || len(listed)-len(summaries) <= fewProviders {
+			break
+		}
+		more, err := readSummaries(ctx, placement, class)
+		if err != nil {
+			return nil, partly(err)
+		}
+		maps.Copy(summaries, more)
 	}
 	slices.SortFunc(listed, func(a, b provider) int { return strings.Compare(a.Name, b.Name) })
 
@@ -110,6 +119,11 @@ func readForest(ctx context.Context, placement *service) (forest, error) {
 		})
 	}
 	return providers, partly(group.Wait())
+}
+
+// readSummaries covers the trees that have one unit of the class to spare.
+func readSummaries(ctx context.Context, placement *service, class string) (map[string]summary, error) {
+	return get[map[string]summary](ctx, placement, placementCall("allocation_candidates", "provider_summaries").with("resources", class+":1"))
 }
 
 // partly marks a refusal by a Placement that answers other calls as a failure.
