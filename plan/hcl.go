@@ -38,8 +38,8 @@ type folder struct {
 	config *eval.Config
 	values eval.Values
 	state  *state
-	// otherValues says what may set variables and is not read, or is "".
-	otherValues string
+	// unreadFiles hold variables, and were not named.
+	unreadFiles []string
 }
 
 // fromHCL works out the plan for a folder, with no provider.
@@ -52,7 +52,8 @@ func fromHCL(in hclInput) (*Plan, error) {
 	for i, variable := range in.Variables {
 		given[i] = eval.Variable(variable)
 	}
-	f := &folder{config: config, otherValues: otherValues(config, in.Variables)}
+	f := &folder{config: config}
+	f.unreadFiles, config.DefaultsDoubt = otherValues(config, in.Variables)
 	if f.values, err = config.ReadValues(given); err != nil {
 		return nil, err
 	}

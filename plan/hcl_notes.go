@@ -15,8 +15,8 @@ func (p *planner) notes(result *eval.Result, blocks *blockSet) (notes []string) 
 		notes = append(notes, fmt.Sprintf("no value for var.%s; set it with -var %s=VALUE or -var-file FILE",
 			strings.Join(result.Missing, ", var."), result.Missing[0]))
 	}
-	if len(result.Defaulted) > 0 && p.otherValues != "" {
-		notes = append(notes, "variables were left at their defaults, and "+p.otherValues)
+	if len(result.Defaulted) > 0 && len(p.unreadFiles) > 0 {
+		notes = append(notes, "variables were left at their defaults, and only -var-file would read "+strings.Join(p.unreadFiles, " or "))
 	}
 	if stale := p.staleInputs(result, blocks); len(stale) > 0 {
 		notes = append(notes, staleNote+strings.Join(stale, ", "))
@@ -57,20 +57,23 @@ func withStaleNoteOf(later *Plan, notes []string) []string {
 	return notes
 }
 
-// otherValues says, as a clause, what else may give the variables their values.
-func otherValues(config *eval.Config, given []Variable) string {
+// otherValues returns what else may set the variables, unless a -var-file stands
+// in for it: files that a plain apply does not read either, and the doubt that a
+// source which the apply does read casts on every default.
+func otherValues(config *eval.Config, given []Variable) (unreadFiles []string, doubt eval.Doubt) {
+	if slices.ContainsFunc(given, func(v Variable) bool { return v.File != "" }) {
+		return nil, doubt
+	}
 	dir := config.Path(".")
-	unread := namesIn(dir, func(name string) bool {
-		name = strings.TrimSuffix(name, ".json")
-		return strings.HasSuffix(name, ".tfvars") && name != "terraform.tfvars" && !strings.HasSuffix(name, ".auto.tfvars")
-	})
+	doubt.Cure = "check the plan instead, or give the values with -var-file"
 	switch {
 	case len(namesIn(dir, func(name string) bool { return name == "terragrunt.hcl" })) > 0:
-		return "the inputs of terragrunt.hcl are not read; check the plan instead"
+		doubt.Reason = "may be set by terragrunt.hcl"
 	case config.Backend == "cloud" || config.Backend == "remote":
-		return "the remote workspace may set them; give its values with -var-file"
-	case len(unread) > 0 && !slices.ContainsFunc(given, func(v Variable) bool { return v.File != "" }):
-		return "only -var-file would read " + strings.Join(unread, " or ")
+		doubt.Reason = "may be set by the remote workspace"
 	}
-	return ""
+	return namesIn(dir, func(name string) bool {
+		name = strings.TrimSuffix(name, ".json")
+		return strings.HasSuffix(name, ".tfvars") && name != "terraform.tfvars" && !strings.HasSuffix(name, ".auto.tfvars")
+	}), doubt
 }

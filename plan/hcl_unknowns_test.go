@@ -64,8 +64,6 @@ func TestValuesThatMayBeOtherAreNoted(t *testing.T) {
 		resource "x_y" "z" { count = var.n }`
 	notes := func(p *plan.Plan) string { return strings.Join(p.Notes, "\n") }
 	expectText(t, notes(loadFolder(t, folderOf(t, main, "prod.tfvars", "n = 9"))), "only -var-file would read prod.tfvars")
-	expectText(t, notes(loadFolder(t, folderOf(t, main, "terragrunt.hcl", "inputs = {n = 9}"))), "terragrunt.hcl are not read")
-	expectText(t, notes(loadFolder(t, folderOf(t, main, "backend.tf", "terraform {\ncloud {}\n}"))), "remote workspace may set them")
 	expect(t, "notes once all is given", notes(loadFolder(t, folderOf(t, main, "prod.tfvars", "n = 9"), plan.Variable{Name: "n", Value: "1"})), "")
 
 	p := loadFolder(t, folderOf(t, `data "x_y" "d" {}
@@ -76,4 +74,29 @@ func TestValuesThatMayBeOtherAreNoted(t *testing.T) {
 		t.Fatal(err)
 	}
 	expect(t, "notes once it is read", notes(p), "")
+}
+
+func TestDefaultsThatTheApplyMayNotTakeAreUnknown(t *testing.T) {
+	const main = `variable "n" { default = 0 }
+		resource "x_y" "z" { count = var.n }`
+	for want, other := range map[string][2]string{
+		"var.n may be set by terragrunt.hcl":       {"terragrunt.hcl", "inputs = {n = 9}"},
+		"var.n may be set by the remote workspace": {"backend.tf", "terraform {\ncloud {}\n}"},
+	} {
+		dir := folderOf(t, main, other[0], other[1], "prod.tfvars", "")
+		p := loadFolder(t, dir)
+		if len(p.Gaps) != 1 {
+			t.Fatalf("with %s: gaps are %v", other[0], p.Gaps)
+		}
+		expectText(t, p.Gaps[0].Reason, want)
+		expect(t, "gaps with -var", len(loadFolder(t, dir, plan.Variable{Name: "n", Value: "1"}).Gaps), 0)
+		expect(t, "gaps with -var-file", len(loadFolder(t, dir, plan.Variable{File: "prod.tfvars"}).Gaps), 0)
+	}
+}
+
+func TestABlockInJSONSyntaxMayBeOneObject(t *testing.T) {
+	p := loadFolder(t, folderOf(t, "", "more.tf.json", `{"resource": {"x_y": {"z": {"placement": {"tenancy": "host"}, "tags": {"a": "b"}}}}}`))
+	after := changeAt(t, p, "x_y.z").After
+	expect(t, "in the block", after.Get("placement").First().Get("tenancy").Text(), "host")
+	expect(t, "in the map", after.Get("tags").Get("a").Text(), "b")
 }

@@ -30,6 +30,10 @@ type Source struct {
 
 // A Config is a root module with all that it calls. Evaluating does not change it.
 type Config struct {
+	// DefaultsDoubt, if set, makes unknown each root variable that would take its
+	// default. Its Reason follows the variable's name.
+	DefaultsDoubt Doubt
+
 	// Blocks holds the resources and data sources by Block.Name.
 	Blocks   map[string]*Block
 	Moves    []Move

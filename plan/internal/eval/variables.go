@@ -72,6 +72,10 @@ func (r *run) variable(in *moduleInstance, v *variable) cty.Value {
 			}
 		}
 		if fallback := exprOf(v.body, "default"); fallback != nil && (!given || value.IsNull() && flagIs(v.body, "nullable", false)) {
+			if doubt := r.DefaultsDoubt; !given && in.call == nil && doubt.Reason != "" {
+				doubt.Reason = "var." + v.label + " " + doubt.Reason
+				return cty.UnknownVal(v.kind.WithoutOptionalAttributesDeep()).Mark(doubt)
+			}
 			if value, given = r.value(fallback, scope{}, &v.node), true; in.call == nil {
 				r.result.Defaulted = append(r.result.Defaulted, v.label)
 			}

@@ -78,7 +78,10 @@ var nestedBlocks = words(`network block_device scheduler_hints personality vendo
 	allowed_address_pairs external_fixed_ip binding extra_dhcp_option segments timeouts
 	root_block_device ebs_block_device ephemeral_block_device network_interface network_interfaces launch_template filter
 	block_device_mappings ebs instance_market_options capacity_reservation_specification cpu_options metadata_options
-	boot_disk initialize_params attached_disk scratch_disk access_config guest_accelerator scheduling service_account disk`)
+	boot_disk initialize_params attached_disk scratch_disk access_config guest_accelerator scheduling service_account disk
+	allocation_pools compute_config compute_resources instance_refresh mixed_instances_policy placement policies warm_pool
+	primary_network_interface secondary_network_interface node_affinities reservation_affinity stateful_disk target_size
+	update_policy version`)
 
 var kubernetesMaps = words("labels annotations limits requests match_labels node_selector hard data binary_data parameters manifest")
 
