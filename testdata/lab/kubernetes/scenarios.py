@@ -1,6 +1,5 @@
 """Loads, records and judges the Kubernetes scenarios. Run it through ./lab."""
 
-import argparse
 import json
 import os
 import re
@@ -11,11 +10,10 @@ from pathlib import Path
 
 import yaml
 from cluster import RUN, Cluster, Object
+from judging import Lab, report, write_json
 from observe import observe, outcome
 
 HERE = Path(__file__).resolve().parent
-SCENARIOS = Path(os.environ.get("LAB_SCENARIOS", HERE / "scenarios"))
-EXIT_CODES = {"pass": 0, "risk": 3, "fail": 3, "incomplete": 4}
 
 
 def run(*command: str | Path, cwd: Path | None = None) -> str:
@@ -88,16 +86,6 @@ def record(scenario: Path) -> bool:
     return report(scenario.name, None)
 
 
-def judge(scenario: Path, checker: str, capture: bool) -> list[bool]:
-    truth = json.loads((scenario / "truth.json").read_text())
-    load(scenario)
-    inputs = [p for p in (scenario / "workload.yaml", scenario / "plan.json") if p.exists()]
-    if capture:
-        command: list[str | Path] = [checker, "snapshot", *inputs, "-o", scenario / "snapshot.json"]
-        subprocess.run(command, env=reader_env(), check=True, timeout=60)
-    return [report(f"{scenario.name}/{p.name}", disagreement(checker, p, truth)) for p in inputs]
-
-
 def reader_env() -> dict[str, str]:
     """The read-only identity, and no login with which to look for the volumes' made-up disks."""
     logins = ("AWS_", "GOOGLE_", "GCLOUD_", "CLOUDSDK_", "OS_")
@@ -106,58 +94,5 @@ def reader_env() -> dict[str, str]:
             "AWS_EC2_METADATA_DISABLED": "true"}
 
 
-def disagreement(checker: str, path: Path, truth: Object) -> str | None:
-    try:
-        done = subprocess.run([checker, "check", path, "--format", "json"], env=reader_env(),
-                              stdout=subprocess.PIPE, timeout=60)
-        answer = json.loads(done.stdout)
-        verdict = answer["verdict"]
-        rules = {f["rule"] for f in answer.get("findings") or [] if f["severity"] != "note"}
-    except (OSError, subprocess.TimeoutExpired, ValueError, KeyError, TypeError) as error:
-        return f"no usable answer: {error!r}"
-    if verdict not in [truth["verdict"], *truth["also_accept"]]:
-        return f"verdict {verdict}, expected {truth['verdict']}"
-    if done.returncode != EXIT_CODES[verdict]:
-        return f"exit code {done.returncode} with verdict {verdict}"
-    if truth["rule"] and truth["rule"] not in rules:
-        return f"rules {sorted(rules)}, expected {truth['rule']}"
-    return None
-
-
-def report(name: str, problem: str | None) -> bool:
-    print(f"FAIL {name}: {problem}" if problem else f"ok   {name}", flush=True)
-    return problem is None
-
-
-def write_json(path: Path, value: Object) -> None:
-    path.write_text(json.dumps(value, indent=2) + "\n")
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(prog="lab")
-    parser.add_argument("command", choices=["load", "record", "judge"])
-    parser.add_argument("names", nargs="*", metavar="NAME")
-    parser.add_argument("--checker", metavar="BIN")
-    parser.add_argument("--capture", action="store_true", help="judge also rewrites snapshot.json")
-    args = parser.parse_intermixed_args()
-    known = sorted(p.name for p in SCENARIOS.iterdir())
-    if unknown := set(args.names) - set(known):
-        parser.error(f"no such scenario: {', '.join(sorted(unknown))}")
-    chosen = [SCENARIOS / name for name in args.names or known]
-    if args.command == "load":
-        if len(args.names) != 1:
-            parser.error("load takes one scenario")
-        load(chosen[0])
-        return 0
-    if args.command == "record":
-        results = [record(scenario) for scenario in chosen]
-    elif args.checker:
-        results = [ok for scenario in chosen for ok in judge(scenario, args.checker, args.capture)]
-    else:
-        parser.error("judge needs --checker")
-    print(f"{results.count(True)} passed, {results.count(False)} failed")
-    return 0 if all(results) else 1
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(Lab(HERE, load, record, ("workload.yaml", "plan.json"), reader_env()).main())
