@@ -13,6 +13,8 @@ const (
 	Failed Status = "failed"
 	// Absent means that the cloud does not offer the service.
 	Absent Status = "absent"
+	// NoLogin means that no login is set up for a cloud which the plan only borders on.
+	NoLogin Status = "no-login"
 )
 
 // A Section is one answer of a cloud, or the reason why there is none.

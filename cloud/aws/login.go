@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/credentials/ec2rolecreds"
 	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/servicequotas"
@@ -46,7 +47,7 @@ func logIn(ctx context.Context, selector cloud.AWSSelector, args arguments) (*se
 		region: cmp.Or(selector.Region, settings.Region),
 	}
 	if s.region == "" {
-		return nil, errors.New("no region is set; set region in the provider block, or AWS_REGION")
+		return nil, errNoRegion
 	}
 	if s.inDefaultRegion = s.region == settings.Region; settings.Region == "" {
 		// The clients that the SDK makes to log in need a region too.
@@ -130,7 +131,7 @@ func authenticate(ctx context.Context, settings *aws.Config, args arguments) (id
 	} else {
 		keys, err := settings.Credentials.Retrieve(ctx)
 		if err != nil {
-			return "", noCredentials(err)
+			return "", noCredentials(settings.Credentials, err)
 		}
 		identity = keys.AccessKeyID
 	}
@@ -146,11 +147,28 @@ func authenticate(ctx context.Context, settings *aws.Config, args arguments) (id
 	return identity, nil
 }
 
-func noCredentials(err error) error {
+var (
+	errNoRegion      = errors.New("no region is set; set region in the provider block, or AWS_REGION")
+	errNoCredentials = errors.New("no usable AWS credentials were found; set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or run `aws sso login`")
+)
+
+// statusOf tells a login that was never set up from one that is broken.
+func statusOf(loginErr error) cloud.Status {
+	if errors.Is(loginErr, errNoRegion) || errors.Is(loginErr, errNoCredentials) {
+		return cloud.NoLogin
+	}
+	return cloud.Failed
+}
+
+func noCredentials(source aws.CredentialsProvider, err error) error {
 	if code := errorCode(err); code != "" {
 		return fmt.Errorf("the login was refused (%s); log in again, as with `aws sso login`", code)
 	}
-	return errors.New("no usable AWS credentials were found; set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or run `aws sso login`")
+	// The SDK falls back on the metadata service only if nothing else is configured.
+	if aws.IsCredentialsProvider(source, (*ec2rolecreds.Provider)(nil)) {
+		return errNoCredentials
+	}
+	return errors.New("the configured AWS credentials could not be had; check the profile, or log in again, as with `aws sso login`")
 }
 
 func accountOf(ctx context.Context, settings aws.Config, args arguments) (string, error) {

@@ -70,3 +70,20 @@ func TestLoginErrors(t *testing.T) {
 		})
 	}
 }
+
+// Only a login that was never set up may leave a neighbouring cloud to an assumption.
+func TestABrokenOptionalLoginIsNotAMissingOne(t *testing.T) {
+	for want, profile := range map[cloud.Status]string{cloud.NoLogin: "", cloud.Failed: "[default]\ncredential_process = exit 1\n"} {
+		serve(t, map[string][]string{})
+		file := filepath.Join(t.TempDir(), "config")
+		if err := os.WriteFile(file, []byte(profile), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		t.Setenv("AWS_ACCESS_KEY_ID", "")
+		t.Setenv("AWS_CONFIG_FILE", file)
+		snapshot := mustRead(t, cloud.AWSQuery{Selector: cloud.AWSSelector{Optional: true}, Volumes: []string{"vol-1"}})
+		if got := snapshot.AWS[0].Volumes["vol-1"]; got.Status != want {
+			t.Errorf("got %+v, want %s", got, want)
+		}
+	}
+}

@@ -65,7 +65,7 @@ func attempt[T any](ctx context.Context, r *reader, service string, call func(co
 		section := cloud.Section[T]{Status: cloud.Read}
 		var trouble problem
 		if r.unusable != nil {
-			trouble = problem{status: cloud.Failed, reason: r.unusable.Error()}
+			trouble = problem{status: statusOf(r.unusable), reason: r.unusable.Error()}
 		} else if data, err := call(ctx); err != nil {
 			trouble = explain(service, err)
 		} else {

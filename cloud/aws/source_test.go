@@ -244,7 +244,7 @@ func TestAnOptionalQuery(t *testing.T) {
 	query.AskAWSVolume("", "vol-1")
 	equal(t, mustRead(t, query.AWS...).FindAWSVolume("", "vol-1").Data.State, "in-use")
 	t.Setenv("AWS_ACCESS_KEY_ID", "")
-	equal(t, mustRead(t, query.AWS...).FindAWSVolume("", "vol-1").Status, cloud.Failed)
+	equal(t, mustRead(t, query.AWS...).FindAWSVolume("", "vol-1").Status, cloud.NoLogin)
 	equal(t, len(f.calls), 1)
 }
 

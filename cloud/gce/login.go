@@ -93,11 +93,11 @@ func (l login) ownToken(ctx context.Context, client *readonly.Client) (string, e
 			return token, nil
 		}
 	}
-	problem := "no Google credentials were found"
+	const cure = "; run `gcloud auth application-default login`, or set GOOGLE_CREDENTIALS or GOOGLE_OAUTH_ACCESS_TOKEN"
 	if slices.Contains(l.UnknownLogin, "credentials") || slices.Contains(l.UnknownLogin, "access_token") {
-		problem = "the Google provider's credentials cannot be told from the plan"
+		return "", errors.New("the Google provider's credentials cannot be told from the plan" + cure)
 	}
-	return "", errors.New(problem + "; run `gcloud auth application-default login`, or set GOOGLE_CREDENTIALS or GOOGLE_OAUTH_ACCESS_TOKEN")
+	return "", &problem{cloud.NoLogin, "no Google credentials were found" + cure}
 }
 
 // fileOrText reads a setting that holds either a file's name or its contents.

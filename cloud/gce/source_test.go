@@ -169,7 +169,7 @@ func TestOptionalQuery(t *testing.T) {
 	var query cloud.Query
 	path := cloud.GCEDiskPath("", "r-one1-a", "data")
 	query.AskGCEDisk(path)
-	if got := mustRead(t, query.GCE...).FindGCEDisk(path); got.OK() || !strings.Contains(got.Reason, "no Google credentials") || len(f.seen()) > 0 {
+	if got := mustRead(t, query.GCE...).FindGCEDisk(path); got.Status != cloud.NoLogin || !strings.Contains(got.Reason, "no Google credentials") || len(f.seen()) > 0 {
 		t.Errorf("without a login, got %+v after %d requests", got, len(f.seen()))
 	}
 	provider := cloud.GCEQuery{Selector: cloud.GCESelector{Provider: "google", Project: "p"}, Login: map[string]string{"access_token": "token"}}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -25,8 +24,6 @@ disk is assumed to be in order.
 
 A claim can grow only if its StorageClass has allowVolumeExpansion.`}
 
-var noLogin = regexp.MustCompile(`(?i)\bno (\w+ )*(credentials|region)\b`)
-
 func (t *target) checkDisks() {
 	for _, c := range t.mountedDisks() {
 		v := c.volume
@@ -41,7 +38,7 @@ func (t *target) checkDisks() {
 		d := map[string]func(*volume) disk{ebsDriver: t.ebsDisk, gceDriver: t.gceDisk, cinderDriver: t.cinderDisk}[v.driver](v)
 		about := c.users[0].Instance
 		switch {
-		case d.section.State() == cloud.NotAsked || d.section.State() == cloud.Failed && noLogin.MatchString(d.section.Why()):
+		case d.section.State() == cloud.NotAsked || d.section.State() == cloud.NoLogin:
 			t.check.Assume(fmt.Sprintf("the disks of %s exist, are free and are where their volumes say; they were not read from their cloud", v.driver))
 		case !t.check.Readable(d.section, model.VolumeNotAvailable, "the disk "+v.handle, d.permission, about):
 		case d.missing:

@@ -72,7 +72,7 @@ var Summaries = map[string]string{
 	DeviceInUse:            "a device name is used twice on one machine",
 	TypeNotOffered:         "a zone does not offer a machine or disk type",
 	InvalidVolume:          "a volume's size, speed or options are outside its type's limits",
-	NameInUse:              "a new disk or machine has the name of another",
+	NameInUse:              "a new disk, machine or Kubernetes object has the name of another",
 	PodUnschedulable:       "a pod finds no node with room that accepts it",
 	DaemonSetGap:           "a pod needs a DaemonSet that will not run on its node",
 	NodeAllocatableMissing: "a node reports none of a resource that a pod requests",
