@@ -125,6 +125,8 @@ func TestHostRules(t *testing.T) {
 		o.Hosts.Data.Hosts[0].Providers[0].Inventories = map[string]cloud.Inventory{"CUSTOM_GOLD": {Capacity: 1, Total: 1}}
 	}
 	statistics := func(o *cloud.OpenStack) { o.Hosts.Data.FromStatistics = true }
+	goingStack := creates("orchestration_stack_v1.old", 1, `{}`)[0]
+	goingStack.Action = plan.Delete
 	runRuleCases(t, []ruleCase{
 		{"just fits", nodes(4), nil, report.Pass, ""},
 		{"one too many", nodes(5), nil, report.Fail, `"count":4`},
@@ -152,6 +154,10 @@ func TestHostRules(t *testing.T) {
 		{"unread flavors leave the quota unchecked", nodes(1), func(o *cloud.OpenStack) { o.Flavors.Status = cloud.Denied }, report.Incomplete, "quota-exceeded"},
 		{"a member is told what was checked", nodes(1), func(o *cloud.OpenStack) { o.Hosts.Status = cloud.Denied }, report.Incomplete, "in quotas, volumes"},
 		{"Magnum", creates("containerinfra_cluster_v1.k", 1, `{}`), nil, report.Incomplete, "Magnum"},
+		{"a stack that goes may cure a shortage", append(nodes(5), goingStack), nil, report.Incomplete, "gives enough back through Heat"},
+		{"a stack that goes takes nothing", append(nodes(4), goingStack), nil, report.Pass, ""},
+		{"a stack that goes cures no mistake", append(nodes(1), goingStack), func(o *cloud.OpenStack) { o.Flavors.Data = nil }, report.Fail, "not-found"},
+		{"hidden specs may cure a shortage", nodes(5), func(o *cloud.OpenStack) { o.Flavors.Data[0].SpecsHidden = true }, report.Incomplete, "may be short"},
 		{"DNS is passed over", creates("dns_zone_v2.z", 1, `{}`), nil, report.Pass, ""},
 		{"another region", creates("networking_network_v2.n", 1, `{"region": "two"}`), nil, report.Incomplete, "in two"},
 	})

@@ -31,14 +31,19 @@ func (c *Check) Confirm(instance *Instance, section Section, what string, found 
 		return false
 	}
 	if !found {
-		outcome := "a real plan would create it again"
-		if instance.Action.Destroys() {
-			outcome = "destroying it frees nothing"
-		}
-		c.Unchecked(PlanIncomplete, fmt.Sprintf("the state holds %s, but the cloud does not, so %s", instance.Address.Resource(), outcome),
-			refreshCure, instance)
+		c.Gone(instance)
 	}
 	return found
+}
+
+// Gone records that the cloud lacks an object which an unrefreshed state names.
+func (c *Check) Gone(instance *Instance) {
+	outcome := "a real plan would create it again"
+	if instance.Action.Destroys() {
+		outcome = "destroying it frees nothing"
+	}
+	c.Unchecked(PlanIncomplete, fmt.Sprintf("the state holds %s, but the cloud does not, so %s", instance.Address.Resource(), outcome),
+		refreshCure, instance)
 }
 
 // Drifted records that an unrefreshed state is wrong about an attribute which

@@ -60,7 +60,7 @@ func consumes(resourceType string) bool {
 }
 
 func check(c *model.Check) {
-	checkUnmodelled(c)
+	first := len(c.Findings)
 	checkState(c)
 	var sites [][]*target
 	for _, t := range targets(c) {
@@ -92,4 +92,5 @@ func check(c *model.Check) {
 		checkAddresses(c, site)
 	}
 	checkDataSources(c)
+	checkUnmodelled(c, first)
 }

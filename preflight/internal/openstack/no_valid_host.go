@@ -92,6 +92,12 @@ func placeServers(c *model.Check, reader *target, site []*target, servers []*ser
 			c.Unchecked(model.NoValidHost, "the hosts may be short, but "+strings.Join(doubts, ", and "), cure, about...)
 		}
 	}
+	// Specs can send a server to other stock altogether, such as bare metal or pinned CPUs.
+	if finding != nil && slices.ContainsFunc(servers, func(s *server) bool { return s.scheduled && s.flavor.SpecsHidden }) {
+		c.Unchecked(model.NoValidHost, "the hosts may be short, but a flavor's extra specs could not be read",
+			"let the applying identity read them", finding.About...)
+		return nil
+	}
 	if finding == nil {
 		sc.checkProviderRace()
 	} else if len(result.Shortages) > 0 {

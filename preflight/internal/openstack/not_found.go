@@ -71,7 +71,7 @@ func (t *target) missing(instance *model.Instance, kind, resourceType, wanted, s
 		return
 	}
 	if holder := t.heldInState(instance, wanted); holder != nil {
-		t.check.Unchecked(model.PlanIncomplete, goneReason(holder), goneCure, holder)
+		t.check.Gone(holder)
 		return
 	}
 	refusal := model.Refusal{Rule: model.NotFound, Summary: fmt.Sprintf("%s %q does not exist", kind, wanted), Error: seen}
