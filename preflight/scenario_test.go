@@ -2,6 +2,7 @@ package preflight_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -123,4 +124,16 @@ func TestScenariosAsAdmin(t *testing.T) {
 
 func TestScenariosAsMember(t *testing.T) {
 	eachScenario(t, func(t *testing.T, s scenario) { s.grade(t, check(t, s.snapshot(t, "member"), s.plan(t)), true) })
+}
+
+// Where the order decides how many servers are lost, the headline must not name only the fewest.
+func TestTheHeadlineSpansWhatRealAppliesLost(t *testing.T) {
+	for _, name := range []string{"mixed-losses-two-hosts", "mixed-losses-three-hosts"} {
+		s := readScenario(t, name)
+		summary, lost := check(t, s.snapshot(t, "admin"), s.plan(t)).Summary, s.Failing["no-valid-host"]
+		var fewest, most int
+		if _, err := fmt.Sscanf(summary, "%d to %d of", &fewest, &most); err != nil || lost.Min < fewest || lost.Max > most {
+			t.Errorf("%s: said %q, but the applies lost %d to %d", name, summary, lost.Min, lost.Max)
+		}
+	}
 }

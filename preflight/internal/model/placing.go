@@ -58,6 +58,9 @@ func (c *Check) Place(p *Placing) (*Finding, fit.Result) {
 		Rule: p.Rule, Severity: report.SeverityFail, Error: p.Error, Failing: result.Failing, FailingMax: result.FailingMax,
 		Summary: fmt.Sprintf("%d of %s will find no %s", result.Failing, Count(len(p.Items), p.Thing), p.Place),
 	}}
+	if result.FailingMax > result.Failing {
+		finding.Summary = fmt.Sprintf("%d to %d of %s will find no %s", result.Failing, result.FailingMax, Count(len(p.Items), p.Thing), p.Place)
+	}
 	if result.Outcome == fit.Race {
 		finding.Severity = report.SeverityRisk
 		finding.Summary = fmt.Sprintf("up to %d of %s may find no %s, depending on the order",
@@ -162,7 +165,7 @@ func (p *Placing) explainOrder(result fit.Result) []string {
 	case !result.Proved:
 		return []string{fmt.Sprintf("An ideal packing might hold them, but the scheduler places each %s by itself.", p.Thing)}
 	case result.FailingMax > result.Failing:
-		return []string{fmt.Sprintf("In an unlucky order, as many as %d find no %s.", result.FailingMax, p.Place)}
+		return []string{fmt.Sprintf("The order in which the %ss arrive decides how many are left out.", p.Thing)}
 	}
 	return nil
 }
