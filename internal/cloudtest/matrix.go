@@ -40,9 +40,6 @@ type Matrix struct {
 
 	// More adds the faults of this cloud alone.
 	More []Fault
-	// Blind picks the faults that no client could tell from the truth, which may
-	// therefore turn a verdict. Each is a limit for the manual to state.
-	Blind func(key, fault string) bool
 	// Only, if set, picks the trials to run.
 	Only func(key, fault string) bool
 	// Partial means that the login does not see everything, so a plan may be
@@ -101,7 +98,7 @@ func (m *Matrix) Run(t testing.TB, plans []*plan.Plan, source func() cloud.Sourc
 				t.Errorf("%s: not retried: %v", tr, err)
 			case tr.once:
 				j.unchanged(tr, snapshot, healthy)
-			case err == nil && (m.Blind == nil || !m.Blind(tr.keys[0], tr.fault.Name)):
+			case err == nil:
 				j.neverWrong(tr, snapshot)
 			}
 			return nil
