@@ -175,7 +175,8 @@ func (t *target) findImage(instance *model.Instance, wanted name) *cloud.Image {
 		return nil
 	}
 	found := t.Images[wanted.imageKey()]
-	if !t.readable(found, model.ImageFlavorMismatch, fmt.Sprintf("image %q", wanted.text()), instance) {
+	if !found.OK() {
+		t.readable(found, model.ImageFlavorMismatch, fmt.Sprintf("image %q", wanted.text()), instance)
 		return nil
 	}
 	switch {

@@ -30,17 +30,18 @@ func newPlanned(apply *model.Apply) *planned {
 		}
 		p.byType[instance.Address.Type] = append(p.byType[instance.Address.Type], instance)
 		after := instance.After
-		switch id, name := after.Get("id").Text(), after.Get("name").Text(); instance.Address.Type {
+		switch instance.Address.Type {
 		case flavorType:
 			p.flavors[instance] = plannedFlavor(after)
 		case volumeTypeType:
 			specs := after.Get("extra_specs")
 			p.types[instance] = &cloud.VolumeType{
-				ID: id, Name: name, ExtraSpecs: textMap(specs), AllSpecs: !anyPending(specs), SpecsHidden: anyPending(specs),
+				ID: after.Get("id").Text(), Name: after.Get("name").Text(),
+				ExtraSpecs: textMap(specs), AllSpecs: !anyPending(specs), SpecsHidden: anyPending(specs),
 			}
 		case imageType:
 			p.images[instance] = &cloud.Image{
-				ID: id, Name: name, Status: "active", DiskFormat: after.Get("disk_format").Text(),
+				ID: after.Get("id").Text(), Name: after.Get("name").Text(), Status: "active", DiskFormat: after.Get("disk_format").Text(),
 				MinDiskGB: number(after.Get("min_disk_gb")), MinRAMMB: number(after.Get("min_ram_mb")),
 				Properties: textMap(after.Get("properties")),
 			}

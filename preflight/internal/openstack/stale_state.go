@@ -21,6 +21,9 @@ func askToConfirm(q *cloud.OpenStackQuery, instance *model.Instance) {
 }
 
 func checkState(c *model.Check) {
+	if !slices.ContainsFunc(c.Instances, takenOnTrust) {
+		return
+	}
 	for instance, selector := range selectors(c.Apply) {
 		if !takenOnTrust(instance) {
 			continue
