@@ -69,11 +69,15 @@ var licenseName = regexp.MustCompile(`(?i)^(licen[cs]e|notice|copying)`)
 
 // libraryLicenses collects the texts that must travel with the linked libraries.
 func libraryLicenses() ([]byte, error) {
-	var modules []string
+	root, err := goCommand(nil, "env", "GOROOT")
+	if err != nil {
+		return nil, err
+	}
+	modules := []string{"Go\t" + strings.TrimSpace(string(root))}
 	for target := range strings.FieldsSeq(*targets) {
 		system, _, _ := strings.Cut(target, "/")
 		listed, err := goCommand([]string{"GOOS=" + system}, "list", "-deps", "-f",
-			"{{if .Standard}}Go\t{{.Root}}{{else if not .Module.Main}}{{.Module}}\t{{.Module.Dir}}{{end}}", "./cmd/tffit")
+			"{{if not (or .Standard .Module.Main)}}{{.Module}}\t{{.Module.Dir}}{{end}}", "./cmd/tffit")
 		if err != nil {
 			return nil, err
 		}
