@@ -162,9 +162,9 @@ func decodeDocument(data []byte) (*document, error) {
 	return doc, nil
 }
 
-// unmarshalDocument reads a sound plan with the second JSON package, which takes a
-// third of the time. The first reads on past a mistyped field, and so tells what
-// any other input is.
+// unmarshalDocument reads a sound plan with the second JSON package, which is
+// faster. The first reads on past a mistyped field, and so tells what any other
+// input is.
 func unmarshalDocument(data []byte) (*document, error) {
 	doc := &document{}
 	if jsonv2.Unmarshal(data, doc) == nil {

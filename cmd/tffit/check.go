@@ -117,20 +117,24 @@ func (g *gate) check(ctx context.Context, next apply, load loader) (*report.Repo
 
 // read asks a live cloud for what the plans need. A saved one is read beside them.
 func (g *gate) read(ctx context.Context, load loader) ([]*plan.Plan, *cloud.Snapshot, error) {
+	if g.snapshotPath == "" {
+		plans, err := load(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		snapshot, err := g.clouds.readLive(ctx, plans, g.ui)
+		return plans, snapshot, err
+	}
 	var snapshot *cloud.Snapshot
 	saved := background.Start(func() (err error) {
-		if g.snapshotPath != "" {
-			snapshot, err = g.clouds.readSaved(ctx, g.snapshotPath)
-		}
+		snapshot, err = g.clouds.readSaved(ctx, g.snapshotPath)
 		return err
 	})
 	plans, err := load(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	if err = saved(); g.snapshotPath == "" {
-		snapshot, err = g.clouds.readLive(ctx, plans, g.ui)
-	}
+	err = saved()
 	return plans, snapshot, err
 }
 
