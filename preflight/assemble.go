@@ -17,7 +17,7 @@ func newReport(check *model.Check) *report.Report {
 	result := &report.Report{
 		FormatVersion: report.FormatVersion, Targets: append([]report.Target{}, check.Targets...),
 		Findings: []report.Finding{}, Unchecked: []report.Unchecked{}, Notes: []string{}, Demand: []report.Demand{},
-		Assumptions: append([]string{}, check.Assumptions...),
+		Assumptions: append([]string{}, check.Assumptions...), PassedOver: []report.PassedOver{},
 	}
 	slices.Sort(result.Assumptions)
 	severities := []report.Severity{report.SeverityFail, report.SeverityRisk, report.SeverityNote}

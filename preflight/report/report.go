@@ -41,6 +41,14 @@ type Report struct {
 	// Notes are remarks on how the input was read.
 	Notes  []string `json:"notes"`
 	Demand []Demand `json:"demand"`
+	// PassedOver counts what the plans change and no rule looked at, by type.
+	PassedOver []PassedOver `json:"passed_over"`
+}
+
+// PassedOver counts the changed instances of a resource type that no rule looked at.
+type PassedOver struct {
+	Type  string `json:"type"`
+	Count int    `json:"count"`
 }
 
 // A Target is a place that the plan applies to.
