@@ -17,6 +17,10 @@ type Volume struct {
 	Pool    string `json:"pool,omitempty"`
 	Created string `json:"created,omitempty"`
 	Updated string `json:"updated,omitempty"`
+	// Image is what Nova takes as the image of a server that boots from this
+	// volume, or from a snapshot of it. It is read and nil if there is none. It
+	// has no sizes, and the image itself may be gone from Glance.
+	Image Section[*Image] `json:"image,omitzero"`
 }
 
 // A VolumeMessage is what Cinder tells a user of an operation that failed.

@@ -21,6 +21,7 @@ import (
 	"github.com/aws/smithy-go/middleware"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 // A session is one login in one region.
@@ -148,24 +149,16 @@ func authenticate(ctx context.Context, settings *aws.Config, args arguments) (id
 }
 
 var (
-	errNoRegion      = errors.New("no region is set; set region in the provider block, or AWS_REGION")
-	errNoCredentials = errors.New("no usable AWS credentials were found; set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or run `aws sso login`")
+	errNoRegion      = source.NoLogin("no region is set; set region in the provider block, or AWS_REGION")
+	errNoCredentials = source.NoLogin("no usable AWS credentials were found; set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or run `aws sso login`")
 )
 
-// statusOf tells a login that was never set up from one that is broken.
-func statusOf(loginErr error) cloud.Status {
-	if errors.Is(loginErr, errNoRegion) || errors.Is(loginErr, errNoCredentials) {
-		return cloud.NoLogin
-	}
-	return cloud.Failed
-}
-
-func noCredentials(source aws.CredentialsProvider, err error) error {
+func noCredentials(provider aws.CredentialsProvider, err error) error {
 	if code := errorCode(err); code != "" {
 		return fmt.Errorf("the login was refused (%s); log in again, as with `aws sso login`", code)
 	}
 	// The SDK falls back on the metadata service only if nothing else is configured.
-	if aws.IsCredentialsProvider(source, (*ec2rolecreds.Provider)(nil)) {
+	if aws.IsCredentialsProvider(provider, (*ec2rolecreds.Provider)(nil)) {
 		return errNoCredentials
 	}
 	return errors.New("the configured AWS credentials could not be had; check the profile, or log in again, as with `aws sso login`")
@@ -174,7 +167,7 @@ func noCredentials(source aws.CredentialsProvider, err error) error {
 func accountOf(ctx context.Context, settings aws.Config, args arguments) (string, error) {
 	caller, err := newSTS(settings, args).GetCallerIdentity(ctx, nil)
 	if err != nil {
-		return "", explain("STS", err).asError()
+		return "", unusableLogin("STS", err)
 	}
 	account, allowed := aws.ToString(caller.Account), args.list("allowed_account_ids")
 	switch {

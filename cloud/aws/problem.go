@@ -6,22 +6,14 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/tffit/tffit/cloud"
-	"github.com/tffit/tffit/cloud/internal/readonly"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
-
-// A problem is a failed call. Its reason names the error's code and never the
-// message, which may repeat a key or a signed request.
-type problem struct {
-	status cloud.Status
-	reason string
-	// badLogin means that no call can succeed, and silent that nothing answered.
-	badLogin, silent bool
-}
 
 var (
 	plainCode    = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9.]{0,63}$`)
@@ -46,41 +38,63 @@ func replyOf(err error) *smithyhttp.Response {
 	return &smithyhttp.Response{Response: &http.Response{}}
 }
 
-func explain(service string, err error) problem {
-	p, code, httpStatus := problem{status: cloud.Failed}, errorCode(err), replyOf(err).StatusCode
+// explain returns the problem of a failed call. Its reason names the error's code
+// and never the message, which may repeat a key or a signed request.
+func explain(service string, err error) error {
+	code := errorCode(err)
+	httpStatus := replyOf(err).StatusCode
 	switch {
 	case errors.Is(err, errPagesLoop):
-		p.reason = fmt.Sprintf("%s %v", service, errPagesLoop)
+		return source.Failed("%s %v", service, errPagesLoop)
 	case throttled(err):
-		p.reason = fmt.Sprintf("%s kept answering %s", service, cmp.Or(code, http.StatusText(httpStatus)))
+		return source.Failed("%s kept answering %s", service, cmp.Or(code, http.StatusText(httpStatus)))
 	case code != "":
-		p.reason = fmt.Sprintf("%s answered %s", service, code)
-	case httpStatus >= http.StatusMultipleChoices:
-		p.reason = fmt.Sprintf("%s answered %d %s", service, httpStatus, http.StatusText(httpStatus))
-	case httpStatus != 0, errors.Is(err, errNonsense):
-		p.reason = fmt.Sprintf("%s %v", service, errNonsense)
-	default:
-		p.reason, p.silent = service+" "+readonly.Explain(err), true
-	}
-	switch code {
-	case "AuthFailure", "InvalidClientTokenId", "UnrecognizedClientException", "SignatureDoesNotMatch",
-		"InvalidSignatureException", "ExpiredToken", "ExpiredTokenException", "RequestExpired":
-		p.badLogin = true
-	case "UnauthorizedOperation", "AccessDenied", "AccessDeniedException":
-		p.status = cloud.Denied
-	case "InvalidAction", "UnsupportedOperation", "NoSuchResourceException":
-		p.status = cloud.Absent
-	default:
-		if httpStatus == http.StatusForbidden && !throttled(err) {
-			p.status = cloud.Denied
+		if loginRefused(err) {
+			return source.Failed("%s answered %s", service, code)
 		}
+		problem := source.Answered(service, httpStatus)
+		problem.Status = cmp.Or(statusOfCode[code], problem.Status)
+		problem.Reason = service + " answered " + code
+		return problem
+	case httpStatus >= http.StatusMultipleChoices:
+		return source.Answered(service, httpStatus)
+	case unanswered(err):
+		return source.Unanswered(service, err)
 	}
-	return p
+	return source.Failed("%s %v", service, errNonsense)
 }
 
-func (p problem) asError() error {
-	if p.silent {
-		return fmt.Errorf("%s; check the region, the network and any endpoint override", p.reason)
+// statusOfCode has the codes that say more than the HTTP status that comes with them.
+var statusOfCode = map[string]cloud.Status{
+	"UnauthorizedOperation":   cloud.Denied,
+	"AccessDenied":            cloud.Denied,
+	"AccessDeniedException":   cloud.Denied,
+	"InvalidAction":           cloud.Absent,
+	"UnsupportedOperation":    cloud.Absent,
+	"NoSuchResourceException": cloud.Absent,
+}
+
+// loginRefused reports whether the error means that no call can succeed.
+func loginRefused(err error) bool {
+	return slices.Contains([]string{
+		"AuthFailure", "InvalidClientTokenId", "UnrecognizedClientException", "SignatureDoesNotMatch",
+		"InvalidSignatureException", "ExpiredToken", "ExpiredTokenException", "RequestExpired",
+	}, errorCode(err))
+}
+
+// unanswered reports whether a call failed without any reply.
+func unanswered(err error) bool {
+	if err == nil || errors.Is(err, errPagesLoop) || errors.Is(err, errNonsense) || throttled(err) {
+		return false
 	}
-	return fmt.Errorf("the login was refused: %s; check that the credentials are right and have not expired", p.reason)
+	return errorCode(err) == "" && replyOf(err).StatusCode == 0
+}
+
+// unusableLogin says what to check after a call that shows the login to be of no use.
+func unusableLogin(service string, err error) error {
+	reason := explain(service, err).Error()
+	if unanswered(err) {
+		return fmt.Errorf("%s; check the region, the network and any endpoint override", reason)
+	}
+	return fmt.Errorf("the login was refused: %s; check that the credentials are right and have not expired", reason)
 }

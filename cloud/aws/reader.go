@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 // A reader answers one query.
@@ -62,32 +63,38 @@ func (r *reader) read(ctx context.Context, q cloud.AWSQuery) error {
 // attempt makes a call, and stores its outcome under the lock.
 func attempt[T any](ctx context.Context, r *reader, service string, call func(context.Context) (T, error), store func(cloud.Section[T])) {
 	r.calls.Go(func() error {
-		section := cloud.Section[T]{Status: cloud.Read}
-		var trouble problem
+		var section cloud.Section[T]
+		var err error
 		if r.unusable != nil {
-			trouble = problem{status: statusOf(r.unusable), reason: r.unusable.Error()}
-		} else if data, err := call(ctx); err != nil {
-			trouble = explain(service, err)
+			section = source.Unread[T](r.unusable)
 		} else {
-			section.Data = data
+			var data T
+			data, err = call(ctx)
+			section = cloud.Known(data)
+		}
+		if err != nil {
+			section = source.Unread[T](explain(service, err))
 		}
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		if trouble.reason != "" {
-			section.Status, section.Reason = trouble.status, trouble.reason
-		}
-		switch {
-		case service != ec2Name:
-		case trouble.badLogin:
-			r.badLogin = trouble.asError()
-		case trouble.silent:
-			r.silent = trouble.asError()
-		default:
-			r.answered = true
+		if service == ec2Name {
+			r.noteOutcome(err)
 		}
 		store(section)
 		return nil
 	})
+}
+
+// noteOutcome keeps what a call to EC2 shows of the login and the endpoint. The caller holds the lock.
+func (r *reader) noteOutcome(err error) {
+	switch {
+	case loginRefused(err):
+		r.badLogin = unusableLogin(ec2Name, err)
+	case unanswered(err):
+		r.silent = unusableLogin(ec2Name, err)
+	default:
+		r.answered = true
+	}
 }
 
 func readWhole[T any](ctx context.Context, r *reader, into *cloud.Section[T], wanted bool, call func(context.Context) (T, error)) {
@@ -110,15 +117,8 @@ func readKeyed[T any](ctx context.Context, r *reader, service string, into *map[
 		ask := func(ctx context.Context) (map[string]T, error) { return call(ctx, some) }
 		attempt(ctx, r, service, ask, func(found cloud.Section[map[string]T]) {
 			for _, key := range some {
-				put(into, key, cloud.Section[T]{Status: found.Status, Reason: found.Reason, Data: found.Data[key]})
+				source.Put(into, key, cloud.Section[T]{Status: found.Status, Reason: found.Reason, Data: found.Data[key]})
 			}
 		})
 	}
-}
-
-func put[T any](into *map[string]T, key string, value T) {
-	if *into == nil {
-		*into = map[string]T{}
-	}
-	(*into)[key] = value
 }

@@ -54,7 +54,7 @@ func (t identityToken) GetIdentityToken() ([]byte, error) { return t, nil }
 func become(ctx context.Context, settings *aws.Config, provider aws.CredentialsProvider, arn string) error {
 	settings.Credentials = aws.NewCredentialsCache(provider)
 	if _, err := settings.Credentials.Retrieve(ctx); err != nil {
-		return fmt.Errorf("cannot assume the role %s: %s", arn, explain("STS", err).reason)
+		return fmt.Errorf("cannot assume the role %s: %s", arn, explain("STS", err).Error())
 	}
 	return nil
 }

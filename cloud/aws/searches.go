@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 func (r *reader) readSearches(ctx context.Context, searches []cloud.AWSSearch) {
@@ -55,7 +56,7 @@ func keep[T any](r *reader, into *map[string]cloud.Section[T], found map[string]
 	defer r.mu.Unlock()
 	ids = ids[:min(len(ids), 2)]
 	for _, id := range ids {
-		put(into, id, cloud.Known(found[id]))
+		source.Put(into, id, cloud.Known(found[id]))
 	}
 	return ids
 }

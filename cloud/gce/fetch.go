@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 const (
@@ -92,7 +93,7 @@ func (f *fetcher[T, P]) keep(path string, reply *T, err error) {
 	f.lock.Lock()
 	defer f.lock.Unlock()
 	if reply != nil || err != nil || f.sections[path].Data == nil {
-		f.sections[path] = sectionOf(reply, err)
+		f.sections[path] = source.SectionOf(reply, err)
 	}
 }
 

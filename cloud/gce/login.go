@@ -21,6 +21,7 @@ import (
 
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/cloud/internal/readonly"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 const (
@@ -97,7 +98,7 @@ func (l login) ownToken(ctx context.Context, client *readonly.Client) (string, e
 	if slices.Contains(l.UnknownLogin, "credentials") || slices.Contains(l.UnknownLogin, "access_token") {
 		return "", errors.New("the Google provider's credentials cannot be told from the plan" + cure)
 	}
-	return "", &problem{cloud.NoLogin, "no Google credentials were found" + cure}
+	return "", source.NoLogin("no Google credentials were found%s", cure)
 }
 
 // fileOrText reads a setting that holds either a file's name or its contents.

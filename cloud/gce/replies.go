@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 // These types hold only the fields that rules need. Metadata, which often holds
@@ -66,7 +67,7 @@ func (a *apiScope) data() *cloud.GCEScope {
 		if quota.Limit > 1<<53 {
 			quota.Limit = -1
 		}
-		put(&scope.Quotas, quota.Metric, cloud.Quota{Limit: int64(quota.Limit), Used: int64(math.Ceil(quota.Usage))})
+		source.Put(&scope.Quotas, quota.Metric, cloud.Quota{Limit: int64(quota.Limit), Used: int64(math.Ceil(quota.Usage))})
 	}
 	return scope
 }
@@ -136,7 +137,7 @@ func (a *apiInstance) data() *cloud.GCEInstance {
 		instance.ExternalAddresses += int64(len(nic.AccessConfigs))
 	}
 	for _, gpu := range a.GuestAccelerators {
-		put(&instance.Accelerators, nameOf(gpu.AcceleratorType), gpu.AcceleratorCount)
+		source.Put(&instance.Accelerators, nameOf(gpu.AcceleratorType), gpu.AcceleratorCount)
 	}
 	for _, disk := range a.Disks {
 		made := disk.InitializeParams
@@ -170,7 +171,7 @@ type apiMachineType struct {
 func (a *apiMachineType) data() *cloud.GCEMachineType {
 	kind := &cloud.GCEMachineType{CPUs: a.GuestCpus, SharedCPU: a.IsSharedCPU, MaxDisks: a.MaximumPersistentDisks}
 	for _, gpu := range a.Accelerators {
-		put(&kind.Accelerators, gpu.GuestAcceleratorType, gpu.GuestAcceleratorCount)
+		source.Put(&kind.Accelerators, gpu.GuestAcceleratorType, gpu.GuestAcceleratorCount)
 	}
 	return kind
 }

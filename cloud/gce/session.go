@@ -1,7 +1,6 @@
 package gce
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,6 +18,7 @@ import (
 
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/cloud/internal/readonly"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 // Rate limits are counted by the minute, so the pauses add up to one.
@@ -132,7 +132,7 @@ func (c *session) getOnce(ctx context.Context, address *url.URL, reply any) (tim
 	if err != nil {
 		why := readonly.Explain(err)
 		c.silence.Store(&why)
-		return 0, errors.New("the Compute API " + why)
+		return 0, source.Unanswered("the Compute API", err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	c.answered.Store(true)
@@ -158,7 +158,6 @@ func (c *session) refusal(status int, body io.Reader) error {
 			return slices.Contains(reasons, e.Reason)
 		})
 	}
-	answered := fmt.Sprintf("the Compute API answered %d %s", status, cmp.Or(http.StatusText(status), "Error"))
 	switch {
 	case status == http.StatusTooManyRequests, because("rateLimitExceeded", "userRateLimitExceeded", "RATE_LIMIT_EXCEEDED"):
 		return errThrottled
@@ -169,9 +168,7 @@ func (c *session) refusal(status int, body io.Reader) error {
 		c.rejected.Store(true)
 		return errBadToken
 	case because("accessNotConfigured", "SERVICE_DISABLED"):
-		return &problem{cloud.Absent, "the Compute API is not enabled in the project"}
-	case status == http.StatusForbidden:
-		return &problem{cloud.Denied, answered}
+		return source.Absent("the Compute API is not enabled in the project")
 	}
-	return errors.New(answered)
+	return source.Answered("the Compute API", status)
 }

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 // A Source is a cloud.Source for Compute Engine. The zero value is ready for use.
@@ -117,15 +118,8 @@ func store[A, T any](into *map[string]cloud.Section[*T], replies map[string]clou
 		if reply.Data != nil {
 			section.Data = convert(reply.Data)
 		}
-		put(into, path, section)
+		source.Put(into, path, section)
 	}
-}
-
-func put[T any](into *map[string]T, key string, value T) {
-	if *into == nil {
-		*into = map[string]T{}
-	}
-	(*into)[key] = value
 }
 
 func (c *session) readZones(ctx context.Context, projects []string, into *cloud.GCE) {
@@ -135,7 +129,7 @@ func (c *session) readZones(ctx context.Context, projects []string, into *cloud.
 		for name, zone := range listed {
 			zones[name] = zone.Status
 		}
-		put(&into.Zones, project, sectionOf(zones, err))
+		source.Put(&into.Zones, project, source.SectionOf(zones, err))
 	}
 }
 
@@ -170,27 +164,8 @@ func (c *session) readDisksAndInstances(ctx context.Context, q cloud.GCEQuery, i
 				section.Data.MultiWriter = &seen.MultiWriter
 			}
 		}
-		put(&into.Disks, asked, section)
+		source.Put(&into.Disks, asked, section)
 	}
 }
-
-// A problem is why a request gave no data. Its text is a clause without secrets.
-type problem struct {
-	status cloud.Status
-	reason string
-}
-
-func (p *problem) Error() string { return p.reason }
 
 var errNotFound = errors.New("the Compute API answered 404 Not Found")
-
-func sectionOf[T any](data T, err error) cloud.Section[T] {
-	var known *problem
-	switch {
-	case errors.As(err, &known):
-		return cloud.Section[T]{Status: known.status, Reason: known.reason}
-	case err != nil:
-		return cloud.Section[T]{Status: cloud.Failed, Reason: err.Error()}
-	}
-	return cloud.Known(data)
-}

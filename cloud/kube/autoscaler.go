@@ -6,6 +6,7 @@ import (
 	"regexp"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 // The status is YAML from Cluster Autoscaler 1.30 on, and prose before.
@@ -18,14 +19,15 @@ func (s *session) autoscaler(ctx context.Context) cloud.Section[cloud.Kubernetes
 		Data    struct{ Status string }
 		Details struct{ Name string }
 	}
-	switch status, problem := s.get(ctx, coreAPI+"/namespaces/kube-system/configmaps/"+name, nil, &reply); {
+	err := s.get(ctx, coreAPI+"/namespaces/kube-system/configmaps/"+name, nil, &reply)
+	switch {
 	// A proxy's 404 does not name the object.
-	case status == http.StatusNotFound && reply.Details.Name == name:
+	case source.HasCode(err, http.StatusNotFound) && reply.Details.Name == name:
 		return cloud.Known(cloud.KubernetesAutoscaler{})
-	case problem != "":
-		return unread[cloud.KubernetesAutoscaler](status, problem)
+	case err != nil:
+		return source.Unread[cloud.KubernetesAutoscaler](err)
 	case reply.Kind != "ConfigMap":
-		return unread[cloud.KubernetesAutoscaler](status, notTheAPI)
+		return source.Unread[cloud.KubernetesAutoscaler](notTheAPI(apiServer))
 	}
 	return cloud.Known(cloud.KubernetesAutoscaler{Running: true, EmptyGroups: emptyGroup.MatchString(reply.Data.Status)})
 }

@@ -3,12 +3,12 @@ package kube
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"net/url"
 	"regexp"
 	"strings"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 const pageSize = "500"
@@ -19,7 +19,7 @@ func (s *session) list(ctx context.Context, key string, names []string) cloud.Se
 	plural, namespace, _ := strings.Cut(key, "/")
 	kind, known := kinds[plural]
 	if !known || strings.ContainsAny(namespace, "/.") {
-		return cloud.Section[json.RawMessage]{Status: cloud.Failed, Reason: fmt.Sprintf("%q is not a list that can be read", key)}
+		return source.Unread[json.RawMessage](source.Failed("%q is not a list that can be read", key))
 	}
 	whole := kind.api + "/" + plural
 	// The second request goes to the server's cache, and the first to its store.
@@ -32,13 +32,13 @@ func (s *session) list(ctx context.Context, key string, names []string) cloud.Se
 		first.Set("fieldSelector", unfinished)
 		second.Set("fieldSelector", unfinished)
 	}
-	objects, status, problem := s.pages(ctx, kind, address, first)
-	if problem != "" {
-		return unread[json.RawMessage](status, problem)
+	objects, err := s.pages(ctx, kind, address, first)
+	if err != nil {
+		return source.Unread[json.RawMessage](err)
 	}
 	if len(objects) == 0 {
 		// A role for one namespace may not make the second request, so a refusal says nothing.
-		if again, _, _ := s.pages(ctx, kind, whole, second); len(again) > 0 {
+		if again, _ := s.pages(ctx, kind, whole, second); len(again) > 0 {
 			return emptied("a second request found some")
 		}
 		if name := s.firstFound(ctx, key, whole, names); name != "" {
@@ -51,28 +51,28 @@ func (s *session) list(ctx context.Context, key string, names []string) cloud.Se
 }
 
 func emptied(evidence string) cloud.Section[json.RawMessage] {
-	return cloud.Section[json.RawMessage]{Status: cloud.Denied, Reason: "the list came back empty, but " + evidence}
+	return source.Unread[json.RawMessage](source.Denied("the list came back empty, but %s", evidence))
 }
 
-func (s *session) pages(ctx context.Context, k kind, address string, query url.Values) (objects []any, status int, problem string) {
-	objects = []any{}
+func (s *session) pages(ctx context.Context, k kind, address string, query url.Values) ([]any, error) {
+	objects := []any{}
 	for seen := map[string]bool{}; ; {
 		var page struct {
 			Kind     string
 			Metadata struct{ Continue string }
 			Items    []map[string]any
 		}
-		if status, problem = s.get(ctx, address, query, &page); problem != "" {
-			return nil, status, problem
+		if err := s.get(ctx, address, query, &page); err != nil {
+			return nil, err
 		}
 		if !strings.HasSuffix(page.Kind, "List") || seen[page.Metadata.Continue] {
-			return nil, status, "sent an answer that is not the list"
+			return nil, source.Failed("%s sent an answer that is not the list", apiServer)
 		}
 		for _, item := range page.Items {
 			objects = append(objects, k.cut(item))
 		}
 		if page.Metadata.Continue == "" {
-			return objects, status, ""
+			return objects, nil
 		}
 		seen[page.Metadata.Continue] = true
 		query.Set("continue", page.Metadata.Continue)
@@ -93,7 +93,7 @@ func (s *session) firstFound(ctx context.Context, key, address string, names []s
 		}
 		asked++
 		var found struct{ Metadata struct{ Name string } }
-		if _, problem := s.get(ctx, address+"/"+name, nil, &found); problem == "" && found.Metadata.Name == name {
+		if err := s.get(ctx, address+"/"+name, nil, &found); err == nil && found.Metadata.Name == name {
 			return name
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/cloud/internal/readonly"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 // A session reads one API server.
@@ -51,55 +52,59 @@ func newSession(l login) (*session, error) {
 	}, nil
 }
 
-// get returns the HTTP status, if there was an answer, and a predicate for what
-// went wrong, if anything did.
-func (s *session) get(ctx context.Context, path string, query url.Values, into any) (status int, problem string) {
+const apiServer = "the API server"
+
+func (s *session) get(ctx context.Context, path string, query url.Values, into any) error {
+	return s.getFrom(ctx, apiServer, path, query, into)
+}
+
+// getFrom is get with the name that its errors give the server.
+func (s *session) getFrom(ctx context.Context, server, path string, query url.Values, into any) error {
 	target := s.server.JoinPath(path)
 	target.RawQuery = query.Encode()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
 	if err != nil {
-		return 0, "has an address that is not valid"
+		return source.Failed("%s has an address that is not valid", server)
 	}
 	request.Header.Set("Accept", "application/json")
 	response, err := s.client.Do(request)
 	if err != nil && strings.Contains(err.Error(), "getting credentials") {
-		return 0, "was not asked, because the login's exec plugin failed"
+		return source.Failed("%s was not asked, because the login's exec plugin failed", server)
 	} else if err != nil {
-		return 0, readonly.Explain(err)
+		return source.Unanswered(server, err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	// A refusal is decoded too, for what it says of the object.
 	err = json.NewDecoder(response.Body).Decode(into)
-	switch {
-	case response.StatusCode != http.StatusOK:
-		return response.StatusCode, fmt.Sprintf("answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
-	case err != nil:
-		return response.StatusCode, notTheAPI
+	if response.StatusCode != http.StatusOK {
+		problem := source.Answered(server, response.StatusCode)
+		if response.StatusCode == http.StatusUnauthorized {
+			problem.Status = cloud.Denied
+		}
+		return problem
 	}
-	return response.StatusCode, ""
+	if err != nil {
+		return notTheAPI(server)
+	}
+	return nil
 }
 
-const notTheAPI = "sent an answer that is not the API's"
+func notTheAPI(server string) error {
+	return source.Failed("%s sent an answer that is not the API's", server)
+}
 
 // greet tells a cluster that cannot be used at all from one that denies a list.
 func (s *session) greet(ctx context.Context) error {
 	if s.greeted {
 		return nil
 	}
-	switch status, problem := s.get(ctx, "/api", nil, &struct{}{}); {
-	case status == http.StatusUnauthorized:
+	err := s.getFrom(ctx, apiServer+" "+s.server.Host, "/api", nil, &struct{}{})
+	if source.HasCode(err, http.StatusUnauthorized) {
 		return fmt.Errorf("%s refused the login (401 Unauthorized); renew it, and try `kubectl get nodes`", s.server.Host)
-	case problem != "" && status != http.StatusForbidden:
-		return fmt.Errorf("the API server %s %s; try `kubectl get nodes`", s.server.Host, problem)
+	}
+	if err != nil && !source.HasCode(err, http.StatusForbidden) {
+		return fmt.Errorf("%w; try `kubectl get nodes`", err)
 	}
 	s.greeted = true
 	return nil
-}
-
-func unread[T any](status int, problem string) cloud.Section[T] {
-	section := cloud.Section[T]{Status: cloud.Failed, Reason: "the API server " + problem}
-	if status == http.StatusForbidden || status == http.StatusUnauthorized {
-		section.Status = cloud.Denied
-	}
-	return section
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 // A flavor is Nova's, from the list or as a server holds it.
@@ -41,7 +42,7 @@ func (p *pass) readFlavors(ctx context.Context) ([]cloud.Flavor, error) {
 		return nil, err
 	}
 	if len(listed) == 0 {
-		return nil, denied("nova listed no flavors")
+		return nil, source.Denied("nova listed no flavors")
 	}
 	return convertAll(listed, flavor.convert, func(f cloud.Flavor) string { return f.Name + "\x00" + f.ID }), nil
 }
@@ -93,7 +94,7 @@ func (p *pass) readServers(ctx context.Context) ([]cloud.Server, error) {
 	}
 	listed = slices.DeleteFunc(listed, func(s server) bool { return p.isForeign(s.ProjectID) })
 	if slices.ContainsFunc(listed, func(s server) bool { return s.Flavor == nil }) {
-		return nil, failed("nova cannot reach the cell of some servers")
+		return nil, source.Failed("nova cannot reach the cell of some servers")
 	}
 	p.addFaults(ctx, listed)
 	return convertAll(listed, server.convert, func(s cloud.Server) string { return s.ID }), nil
@@ -187,7 +188,7 @@ func (p *pass) readServerGroups(ctx context.Context) ([]cloud.ServerGroup, error
 		}
 		c = c.with("offset", strconv.Itoa(len(seen)))
 	}
-	return nil, failed("nova's pages of server_groups lead nowhere")
+	return nil, source.Failed("nova's pages of server_groups lead nowhere")
 }
 
 func (p *pass) readKeyPairs(ctx context.Context) ([]string, error) {
@@ -216,7 +217,7 @@ func readZones(ctx context.Context, s *service) ([]string, error) {
 		return nil, err
 	}
 	if len(listed) == 0 {
-		return nil, denied("%s listed no zones", s.name)
+		return nil, source.Denied("%s listed no zones", s.name)
 	}
 	var names []string
 	for _, z := range listed {

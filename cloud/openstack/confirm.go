@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 // listSurely is list for an answer that nothing else could contradict, and that
@@ -55,7 +56,7 @@ func (c call) at(versions ...string) call {
 }
 
 func contradiction(s *service, c call) error {
-	return failed("%s listed no %s, and some when it was asked again", s.name, c.key)
+	return source.Failed("%s listed no %s, and some when it was asked again", s.name, c.key)
 }
 
 // confirmKeyPairs asks by name for each used key pair that the list lacks.
@@ -68,12 +69,12 @@ func (p *pass) confirmKeyPairs(ctx context.Context, queries []cloud.OpenStackQue
 			}
 			_, err := get[named](ctx, p.own.nova, call{path: "os-keypairs/" + url.PathEscape(name), key: "keypair"})
 			switch {
-			case answered(err, http.StatusNotFound):
+			case source.HasCode(err, http.StatusNotFound):
 				p.absentKeyPairs = append(p.absentKeyPairs, name)
 			case err == nil:
-				*section = unread[[]string](failed("nova has a key pair that it did not list under that name"))
+				*section = source.Unread[[]string](source.Failed("nova has a key pair that it did not list under that name"))
 			default:
-				*section = unread[[]string](err)
+				*section = source.Unread[[]string](err)
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 // crossCheck withdraws the empty lists that another section contradicts. Such a
@@ -30,7 +31,7 @@ func crossCheck(t *cloud.OpenStack) {
 	}
 
 	if hosts := t.Hosts.Data; t.Hosts.OK() && hosts.NovaHidden == "" && len(hosts.Aggregates) == 0 && len(t.ComputeZones.Data) > 1 {
-		t.Hosts = unread[cloud.Hosts](failed("nova listed no aggregates although it has several zones"))
+		t.Hosts = source.Unread[cloud.Hosts](source.Failed("nova listed no aggregates although it has several zones"))
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 // Nova has no list of failed actions, so each server costs a request.
@@ -27,9 +28,9 @@ func (p *pass) readHistory(ctx context.Context, queries []cloud.OpenStackQuery) 
 	if !asked || p.target.Actions.Status != cloud.NotAsked {
 		return
 	}
-	servers, err := dataOf(p.target.Servers)
+	servers, err := source.DataOf(p.target.Servers)
 	if err != nil {
-		p.target.Actions = unread[map[string]cloud.Action](err)
+		p.target.Actions = source.Unread[map[string]cloud.Action](err)
 		return
 	}
 	urgency := func(s cloud.Server) int {
@@ -41,7 +42,7 @@ func (p *pass) readHistory(ctx context.Context, queries []cloud.OpenStackQuery) 
 	servers = servers[:min(len(servers), mostHistories)]
 
 	p.report("reading the servers' actions")
-	p.target.Actions = sectionOf(p.readActions(ctx, servers))
+	p.target.Actions = source.SectionOf(p.readActions(ctx, servers))
 	var images cloud.OpenStackQuery
 	for _, s := range servers {
 		if s.ImageID != "" && (s.Status == "ERROR" || p.target.Actions.Data[s.ID].Failed) {
@@ -57,7 +58,7 @@ func (p *pass) readActions(ctx context.Context, servers []cloud.Server) (map[str
 	group.SetLimit(callsAtOnce)
 	for i, s := range servers {
 		group.Go(func() (err error) {
-			if last[i], err = p.readLastAction(ctx, s.ID); answered(err, http.StatusNotFound) {
+			if last[i], err = p.readLastAction(ctx, s.ID); source.HasCode(err, http.StatusNotFound) {
 				return nil // It has been deleted since it was listed.
 			}
 			return err

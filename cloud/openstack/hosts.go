@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 type hypervisor struct {
@@ -49,7 +50,7 @@ func listHypervisors(ctx context.Context, nova *service) ([]hypervisor, error) {
 	// can outlast a time-out.
 	listed, err := list[hypervisor](ctx, nova, c.with("limit", "250"))
 	if err == nil && len(listed) == 0 {
-		return nil, denied("nova listed no hypervisors")
+		return nil, source.Denied("nova listed no hypervisors")
 	}
 	return listed, err
 }
@@ -84,13 +85,13 @@ func (p *pass) readHosts(ctx context.Context) (cloud.Hosts, error) {
 	case placementErr == nil:
 		hosts.Hosts, hosts.Sharing = forest.join(hypervisors)
 		if len(hosts.Hosts) == 0 {
-			return cloud.Hosts{}, failed("placement has no provider for any hypervisor")
+			return cloud.Hosts{}, source.Failed("placement has no provider for any hypervisor")
 		}
 		p.probed = map[amount]bool{}
-	case statusOf(placementErr) == cloud.Failed:
+	case source.StatusOf(placementErr) == cloud.Failed:
 		// A passing fault must not trade exact figures for assumed ratios.
 		return cloud.Hosts{}, placementErr
-	case hypervisorsErr != nil && statusOf(placementErr) == cloud.Denied:
+	case hypervisorsErr != nil && source.StatusOf(placementErr) == cloud.Denied:
 		return cloud.Hosts{}, placementErr
 	case hosts.NovaHidden != "":
 		return cloud.Hosts{}, cmp.Or(hypervisorsErr, aggregatesErr)

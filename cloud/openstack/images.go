@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 // An image is Glance's, whose properties stand among its fixed members.
@@ -63,13 +64,6 @@ func dueImages(target *cloud.OpenStack, queries []cloud.OpenStackQuery) []string
 	return slices.Compact(sorted(keys))
 }
 
-func setImages(target *cloud.OpenStack, key string, section cloud.Section[[]cloud.Image]) {
-	if target.Images == nil {
-		target.Images = map[string]cloud.Section[[]cloud.Image]{}
-	}
-	target.Images[key] = section
-}
-
 func (p *pass) readImages(ctx context.Context, queries []cloud.OpenStackQuery) {
 	keys := dueImages(p.target, queries)
 	if len(keys) == 0 {
@@ -83,13 +77,13 @@ func (p *pass) readImages(ctx context.Context, queries []cloud.OpenStackQuery) {
 		group.Go(func() error {
 			found, err := findImages(ctx, p.own.glance, key)
 			images := convertAll(found, func(i image) cloud.Image { return i.Image }, func(i cloud.Image) string { return i.ID })
-			sections[i] = sectionOf(images, err)
+			sections[i] = source.SectionOf(images, err)
 			return nil
 		})
 	}
 	_ = group.Wait()
 	for i, key := range keys {
-		setImages(p.target, key, sections[i])
+		source.Put(&p.target.Images, key, sections[i])
 	}
 }
 
@@ -104,7 +98,7 @@ func findImages(ctx context.Context, glance *service, key string) ([]image, erro
 	}
 	// Only this call finds hidden and community images.
 	body, err := glance.fetch(ctx, call{path: "images/" + url.PathEscape(id)})
-	if answered(err, http.StatusNotFound) {
+	if source.HasCode(err, http.StatusNotFound) {
 		// A proxy answers 404 too. A list shows that it was Glance.
 		listed, err := list[image](ctx, glance, all.with("id", id))
 		return slices.DeleteFunc(listed, func(i image) bool { return i.ID != id }), err
@@ -113,7 +107,7 @@ func findImages(ctx context.Context, glance *service, key string) ([]image, erro
 	}
 	var found image
 	if json.Unmarshal(body, &found) != nil || found.ID == "" {
-		return nil, failed("glance sent an answer that is not an image")
+		return nil, source.Failed("glance sent an answer that is not an image")
 	}
 	return []image{found}, nil
 }

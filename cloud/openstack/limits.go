@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 // A limit is one of Keystone's, registered for all projects or set for one.
@@ -22,7 +23,7 @@ type limit struct {
 func (p *pass) readUnifiedLimits(ctx context.Context) (map[string]cloud.Quota, error) {
 	nova := p.own.nova.id
 	if nova == "" {
-		return nil, &problem{status: cloud.Absent, reason: "the catalog has no nova endpoint for this region"}
+		return nil, source.Absent("the catalog has no nova endpoint for this region")
 	}
 	ofNova := func(c call) ([]limit, error) {
 		return listFiltered(ctx, p.own.keystone, c, "service_id", nova, func(l limit) bool { return l.ServiceID == nova })
@@ -81,9 +82,9 @@ func countServers(t *cloud.OpenStack) {
 	if !limited {
 		return
 	}
-	quotas, err := dataOf(t.ComputeQuotas)
+	quotas, err := source.DataOf(t.ComputeQuotas)
 	if err != nil {
-		t.UnifiedLimits = unread[map[string]cloud.Quota](err)
+		t.UnifiedLimits = source.Unread[map[string]cloud.Quota](err)
 		return
 	}
 	servers.Used = quotas["instances"].Used

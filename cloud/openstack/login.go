@@ -13,6 +13,7 @@ import (
 	"github.com/gophercloud/utils/v2/openstack/clientconfig"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 // An identity is all that tells one session from another. It holds secrets.
@@ -41,7 +42,7 @@ var identityArguments = []string{
 }
 
 // applyingLogin works out how the provider would log in, or the chosen cloud in
-// its place. The error is a *problem if the target cannot be told.
+// its place. The error is a *source.Problem if the target cannot be told.
 func applyingLogin(query cloud.OpenStackQuery, chosen string) (login, error) {
 	block, selector := arguments{}, query.Selector
 	maps.Copy(block, query.Login)
@@ -101,7 +102,7 @@ func unknownTargetArgument(query cloud.OpenStackQuery, block arguments) string {
 }
 
 func unknownArgument(name string) error {
-	return failed("the provider's %s is not known before the apply", name)
+	return source.Failed("the provider's %s is not known before the apply", name)
 }
 
 // providerLogin follows the provider: a cloud's entry wins over the block's
@@ -234,7 +235,7 @@ func (l *login) setConnection(block arguments, entry *clientconfig.Cloud) error 
 // rescope moves the login to the project that an aliased block names.
 func (l *login) rescope(block arguments) error {
 	if l.credentials.ApplicationCredentialSecret != "" {
-		return failed("the provider names a project of its own, to which the application credential of --os-cloud cannot be moved")
+		return source.Failed("the provider names a project of its own, to which the application credential of --os-cloud cannot be moved")
 	}
 	if id := block["tenant_id"]; id != "" {
 		l.scope = gophercloud.AuthScope{ProjectID: id}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 // neutronList names the fields, which spares Neutron most of its policy checks.
@@ -131,7 +132,7 @@ func (p *pass) readAddresses(ctx context.Context) ([]cloud.AddressUse, error) {
 	}
 	// Policy answers a member with 200 and an empty list.
 	if shown < len(visible) || len(listed) == 0 && !p.admin.session.token.isAdmin() {
-		return nil, denied("neutron shows address use only to an administrator")
+		return nil, source.Denied("neutron shows address use only to an administrator")
 	}
 	return convertAll(uses, func(u cloud.AddressUse) cloud.AddressUse { return u },
 		func(u cloud.AddressUse) string { return u.SubnetID }), nil

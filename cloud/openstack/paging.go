@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"net/url"
 	"strings"
+
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 // maxPages ends a list whose markers are ever new.
@@ -22,7 +24,7 @@ func list[T any](ctx context.Context, s *service, c call) ([]T, error) {
 		}
 		all = append(all, page...)
 		if string(whole["truncated"]) == "true" {
-			return nil, failed("%s cut its list of %s short", s.name, c.key)
+			return nil, source.Failed("%s cut its list of %s short", s.name, c.key)
 		}
 		link := whole.nextLink()
 		if link == "" {
@@ -39,7 +41,7 @@ func list[T any](ctx context.Context, s *service, c call) ([]T, error) {
 		seen[marker] = true
 		c = c.with("marker", marker)
 	}
-	return nil, failed("%s's pages of %s lead nowhere", s.name, c.key)
+	return nil, source.Failed("%s's pages of %s lead nowhere", s.name, c.key)
 }
 
 // nextLink knows Glance's "next", and the "*_links" of Nova, Cinder and

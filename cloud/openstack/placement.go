@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 const (
@@ -79,14 +80,14 @@ func readForest(ctx context.Context, placement *service) (forest, error) {
 	listed, err := get[[]provider](ctx, placement, providerList)
 	summaries, summariesErr := allSummaries()
 	if err == nil && len(listed) == 0 {
-		err = denied("placement listed no providers")
+		err = source.Denied("placement listed no providers")
 	}
 	switch {
 	case err != nil && summariesErr == nil && len(summaries) > 0:
 		return nil, partly(err)
 	case err != nil:
 		return nil, err
-	case statusOf(summariesErr) == cloud.Failed:
+	case source.StatusOf(summariesErr) == cloud.Failed:
 		return nil, summariesErr
 	}
 	// A host that has run out of memory seldom has of everything.
@@ -132,7 +133,7 @@ func partly(err error) error {
 	if err == nil {
 		return nil
 	}
-	return failed("%v", err)
+	return source.Failed("%v", err)
 }
 
 // names reads the provider's traits or aggregates.
@@ -162,7 +163,7 @@ func (p *provider) complete(ctx context.Context, placement *service, s summary, 
 			return err
 		}
 		if len(p.inventories) != len(s.Resources) {
-			return failed("placement's inventories and usages disagree")
+			return source.Failed("placement's inventories and usages disagree")
 		}
 	}
 	for class, resource := range s.Resources {
@@ -202,7 +203,7 @@ func (p *provider) readBorrowers(ctx context.Context, placement *service) ([]str
 	}
 	members, err := get[[]provider](ctx, placement, providerList.with("member_of", "in:"+strings.Join(sorted(aggregates), ",")))
 	if err == nil && len(members) == 0 {
-		return nil, failed("placement listed no members of an aggregate that has one")
+		return nil, source.Failed("placement listed no members of an aggregate that has one")
 	}
 	var roots []string
 	for _, member := range members {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 type pool struct {
@@ -50,11 +51,11 @@ func (p *pass) readPools(ctx context.Context) ([]cloud.Pool, error) {
 	case err != nil:
 		return nil, err
 	case len(listed) == 0:
-		return nil, denied("cinder listed no pools")
-	case statusOf(servicesErr) == cloud.Failed:
+		return nil, source.Denied("cinder listed no pools")
+	case source.StatusOf(servicesErr) == cloud.Failed:
 		return nil, servicesErr
 	case servicesErr == nil && len(services) == 0:
-		return nil, failed("cinder listed no volume services although it has pools")
+		return nil, source.Failed("cinder listed no volume services although it has pools")
 	case typesErr != nil:
 		return nil, typesErr
 	}
@@ -70,7 +71,7 @@ func (p *pass) readPools(ctx context.Context) ([]cloud.Pool, error) {
 		var space poolSpace
 		var capabilities map[string]any
 		if json.Unmarshal(listed.Capabilities, &space) != nil || json.Unmarshal(listed.Capabilities, &capabilities) != nil {
-			return nil, failed("cinder sent a pool's capabilities in an unknown form")
+			return nil, source.Failed("cinder sent a pool's capabilities in an unknown form")
 		}
 		converted := space.convert()
 		converted.Name = listed.Name

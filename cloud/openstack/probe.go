@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 // An amount is what one server asks of one resource class.
@@ -26,7 +27,7 @@ func (p *pass) probeUnits(ctx context.Context, queries []cloud.OpenStackQuery) {
 		return
 	}
 	if err := p.probe(ctx, queries); err != nil {
-		p.target.Hosts = unread[cloud.Hosts](err)
+		p.target.Hosts = source.Unread[cloud.Hosts](err)
 	}
 }
 
@@ -156,5 +157,5 @@ func confirmRefusal(ctx context.Context, placement *service, a amount, name stri
 			return nil
 		}
 	}
-	return failed("placement listed no provider of %s although some have room", a.class)
+	return source.Failed("placement listed no provider of %s although some have room", a.class)
 }

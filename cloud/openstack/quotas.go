@@ -7,6 +7,7 @@ import (
 	"net/url"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 // readQuotaSet serves Nova, Cinder and Neutron. A set that lacks one of the
@@ -36,7 +37,7 @@ func readQuotaSet(ctx context.Context, s *service, c call, expected ...string) (
 	}
 	for _, name := range expected {
 		if _, ok := quotas[name]; !ok {
-			return nil, denied("%s did not show the use of the quota %q", s.name, name)
+			return nil, source.Denied("%s did not show the use of the quota %q", s.name, name)
 		}
 	}
 	return quotas, nil

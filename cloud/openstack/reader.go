@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 // A reader fills in one target, over any number of Reads.
@@ -51,8 +52,8 @@ func stepFor[T any](title string, asked bool, section *cloud.Section[T], read fu
 	return step{
 		title: title,
 		due:   asked && section.Status == cloud.NotAsked,
-		read:  func(ctx context.Context) { *section = sectionOf(read(ctx)) },
-		fail:  func(err error) { *section = unread[T](err) },
+		read:  func(ctx context.Context) { *section = source.SectionOf(read(ctx)) },
+		fail:  func(err error) { *section = source.Unread[T](err) },
 	}
 }
 
@@ -101,7 +102,7 @@ func (p *pass) steps(queries []cloud.OpenStackQuery) []step {
 func ofProject[T any](p *pass, read func(context.Context) (T, error)) func(context.Context) (T, error) {
 	return func(ctx context.Context) (nothing T, err error) {
 		if p.target.ProjectID == "" {
-			return nothing, denied("the login is not scoped to a project")
+			return nothing, source.Denied("the login is not scoped to a project")
 		}
 		return read(ctx)
 	}
@@ -111,8 +112,8 @@ func ofProject[T any](p *pass, read func(context.Context) (T, error)) func(conte
 func byOperator[T any](p *pass, read func(context.Context) (T, error)) func(context.Context) (T, error) {
 	return func(ctx context.Context) (T, error) {
 		data, err := read(ctx)
-		if p.adminIsElsewhere && statusOf(err) == cloud.Denied {
-			err = denied("%v, and --os-admin-cloud names another cloud", err)
+		if p.adminIsElsewhere && source.StatusOf(err) == cloud.Denied {
+			err = source.Denied("%v, and --os-admin-cloud names another cloud", err)
 		}
 		return data, err
 	}
@@ -129,7 +130,7 @@ func (r *reader) read(ctx context.Context, queries []cloud.OpenStackQuery) {
 	networks := r.target.Networks
 	p.networks = sync.OnceValues(func() ([]cloud.Network, error) {
 		if networks.Status != cloud.NotAsked {
-			return dataOf(networks)
+			return source.DataOf(networks)
 		}
 		return p.listNetworks(ctx)
 	})
@@ -178,6 +179,6 @@ func failAsked(target *cloud.OpenStack, query cloud.OpenStackQuery, err error) {
 		}
 	}
 	for _, key := range dueImages(target, queries) {
-		setImages(target, key, unread[[]cloud.Image](err))
+		source.Put(&target.Images, key, source.Unread[[]cloud.Image](err))
 	}
 }

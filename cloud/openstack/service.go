@@ -3,14 +3,12 @@ package openstack
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"maps"
 	"net/http"
 	"net/url"
 
-	"github.com/tffit/tffit/cloud"
-	"github.com/tffit/tffit/cloud/internal/readonly"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 // A service is one API. Its root is empty if the catalog lacks it.
@@ -45,7 +43,7 @@ type reply map[string]json.RawMessage
 // fetch returns the body of a successful answer.
 func (s *service) fetch(ctx context.Context, c call) ([]byte, error) {
 	if s.root == "" {
-		return nil, &problem{status: cloud.Absent, reason: "the catalog has no " + s.name + " endpoint for this region"}
+		return nil, source.Absent("the catalog has no %s endpoint for this region", s.name)
 	}
 	address := s.root + c.path
 	if len(c.query) > 0 {
@@ -63,19 +61,15 @@ func (s *service) fetch(ctx context.Context, c call) ([]byte, error) {
 		}
 		switch {
 		case err != nil:
-			return nil, failed("%s %s", s.name, readonly.Explain(err))
+			return nil, source.Unanswered(s.name, err)
 		case code == http.StatusOK:
 			return body, nil
 		case code == http.StatusNotAcceptable && version != "":
 			continue
 		}
-		refusal := &problem{status: cloud.Failed, code: code, reason: s.name + " answered " + statusText(code)}
-		if code == http.StatusForbidden {
-			refusal.status = cloud.Denied
-		}
-		return nil, refusal
+		return nil, source.Answered(s.name, code)
 	}
-	return nil, &problem{status: cloud.Absent, reason: fmt.Sprintf("%s is older than its version %s", s.name, versions[len(versions)-1])}
+	return nil, source.Absent("%s is older than its version %s", s.name, versions[len(versions)-1])
 }
 
 var versionNames = map[string]string{"nova": "compute", "cinder": "volume", "placement": "placement"}
@@ -108,14 +102,14 @@ func getReply[T any](ctx context.Context, s *service, c call) (answer T, whole r
 		return answer, nil, err
 	}
 	if json.Unmarshal(body, &whole) != nil {
-		return answer, nil, failed("%s sent an answer that is not a JSON object", s.name)
+		return answer, nil, source.Failed("%s sent an answer that is not a JSON object", s.name)
 	}
 	member := whole[c.key]
 	if member == nil || string(member) == "null" {
-		return answer, nil, failed("%s sent an answer without %q", s.name, c.key)
+		return answer, nil, source.Failed("%s sent an answer without %q", s.name, c.key)
 	}
 	if json.Unmarshal(member, &answer) != nil {
-		return answer, nil, failed("%s sent %q in an unknown form", s.name, c.key)
+		return answer, nil, source.Failed("%s sent %q in an unknown form", s.name, c.key)
 	}
 	return answer, whole, nil
 }

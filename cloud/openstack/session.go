@@ -16,6 +16,7 @@ import (
 	"github.com/gophercloud/gophercloud/v2/openstack/utils"
 
 	"github.com/tffit/tffit/cloud/internal/readonly"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 const (
@@ -132,7 +133,7 @@ func explainLogin(err error, host, origin string) string {
 	case !errors.As(err, &refusal):
 		return fmt.Sprintf("%s did not answer as Keystone does; check auth_url in %s", host, origin)
 	}
-	status := statusText(refusal.Actual)
+	status := source.StatusText(refusal.Actual)
 	switch {
 	case refusal.Actual == http.StatusUnauthorized, refusal.Actual == http.StatusForbidden, refusal.Actual == http.StatusBadRequest:
 		return fmt.Sprintf("Keystone refused the credentials (%s); check the user, the password or other secret, the project and the domains in %s", status, origin)

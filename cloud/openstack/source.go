@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 // A Source reads OpenStack clouds. The zero value logs in as the provider
@@ -90,7 +91,7 @@ func (s *Source) resolve(queries []cloud.OpenStackQuery, into *cloud.Snapshot) (
 			continue
 		}
 		l, err := applyingLogin(query, s.Cloud)
-		var unknown *problem
+		var unknown *source.Problem
 		switch {
 		case errors.As(err, &unknown):
 			failAsked(s.unknownTarget(query.Selector, into), query, unknown)

@@ -80,7 +80,8 @@ func TestStorageAndNetwork(t *testing.T) {
 	lab(t)
 	target := read(t, memberAndAdmin(), everything())
 	equal(t, "volumes", target.Volumes.Data, []cloud.Volume{{
-		Name: "data", Status: "in-use", SizeGB: 10, Type: "shared", Zone: "nova", Multiattach: true,
+		Image: cloud.Known[*cloud.Image](nil),
+		Name:  "data", Status: "in-use", SizeGB: 10, Type: "shared", Zone: "nova", Multiattach: true,
 		Servers: []string{target.Servers.Data[0].ID}, Pool: "storage@pool1#pool1",
 	}}, cmpopts.IgnoreFields(cloud.Volume{}, "Created", "Updated", "ID"))
 	equal(t, "types", target.VolumeTypes.Data, []cloud.VolumeType{

@@ -1,13 +1,17 @@
 package openstack
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/cloud/internal/source"
 )
 
 type volume struct {
@@ -24,6 +28,35 @@ type volume struct {
 	Pool      string `json:"os-vol-host-attr:host"`
 	Created   string `json:"created_at"`
 	Updated   string `json:"updated_at"`
+	// ImageMetadata holds numbers as text too.
+	ImageMetadata map[string]string `json:"volume_image_metadata"`
+}
+
+// image returns the volume's image as Nova builds it, which is always active.
+//
+// Cinder's policy can hide the metadata without a sign. But Nova asks Cinder with
+// the token of the user who applies, so it then sees none either.
+func (v volume) image() cloud.Section[*cloud.Image] {
+	metadata := v.ImageMetadata
+	if len(metadata) == 0 {
+		return cloud.Known[*cloud.Image](nil)
+	}
+	minDisk, diskErr := strconv.ParseInt(cmp.Or(strings.TrimSpace(metadata["min_disk"]), "0"), 10, 64)
+	minRAM, ramErr := strconv.ParseInt(cmp.Or(strings.TrimSpace(metadata["min_ram"]), "0"), 10, 64)
+	if diskErr != nil || ramErr != nil {
+		return source.Unread[*cloud.Image](source.Failed("the volume's image metadata has a min_disk or min_ram that is not a number"))
+	}
+	properties := maps.Clone(metadata)
+	maps.DeleteFunc(properties, func(name, _ string) bool { return !bearsOnPlacement(name) })
+	return cloud.Known(&cloud.Image{
+		ID:         metadata["image_id"],
+		Name:       metadata["image_name"],
+		Status:     "active",
+		DiskFormat: metadata["disk_format"],
+		MinDiskGB:  minDisk,
+		MinRAMMB:   minRAM,
+		Properties: nilIfEmpty(properties),
+	})
 }
 
 func (v volume) convert() cloud.Volume {
@@ -34,7 +67,7 @@ func (v volume) convert() cloud.Volume {
 	return cloud.Volume{
 		ID: v.ID, Name: v.Name, Status: v.Status, SizeGB: v.Size, Type: v.Type, Zone: v.Zone,
 		Multiattach: v.Multiattach, Bootable: isTrue(v.Bootable), Servers: sorted(servers), Pool: v.Pool,
-		Created: withZone(v.Created), Updated: withZone(v.Updated),
+		Created: withZone(v.Created), Updated: withZone(v.Updated), Image: v.image(),
 	}
 }
 
@@ -112,14 +145,14 @@ func (p *pass) readVolumeTypes(ctx context.Context) ([]cloud.VolumeType, error) 
 	}
 
 	// Before Train, which brought __DEFAULT__, a cloud may have no default.
-	hasNoDefault := answered(defaultErr, http.StatusNotFound) &&
+	hasNoDefault := source.HasCode(defaultErr, http.StatusNotFound) &&
 		!slices.ContainsFunc(types, func(t volumeType) bool { return t.Name == "__DEFAULT__" })
 	switch {
 	case hasNoDefault:
 	case defaultErr != nil:
 		return nil, defaultErr
 	case len(types) == 0:
-		return nil, denied("cinder listed no volume types although it has a default")
+		return nil, source.Denied("cinder listed no volume types although it has a default")
 	default:
 		types = append(slices.Clip(types), standard)
 	}
