@@ -110,6 +110,39 @@ func (v Value) Text() string {
 	return ""
 }
 
+// AsText returns a string, number or bool as text, and "" for a value that is
+// left out. It reports false for a Pending value.
+func (v Value) AsText() (text string, known bool) { return v.Text(), !v.Pending() }
+
+// AsBool is like AsText. A value that is left out is false.
+func (v Value) AsBool() (value, known bool) {
+	text, known := v.AsText()
+	return text == "true", known
+}
+
+// AsList returns the elements of a list or set, or the blocks of one type. It
+// reports false for a Pending value. The elements may be Pending themselves.
+func (v Value) AsList() (items []Value, known bool) { return v.Items(), !v.Pending() }
+
+// AsKeys returns the sorted names in an object or map. It reports false for a
+// Pending value.
+func (v Value) AsKeys() (keys []string, known bool) { return v.Keys(), !v.Pending() }
+
+// Settled reports whether neither the value nor any part of it is Pending.
+func (v Value) Settled() bool {
+	switch raw := v.raw.(type) {
+	case []any:
+		return !slices.ContainsFunc(raw, func(item any) bool { return !Value{item}.Settled() })
+	case map[string]any:
+		for _, item := range raw {
+			if !(Value{item}).Settled() {
+				return false
+			}
+		}
+	}
+	return !v.Pending()
+}
+
 // Int returns a known whole number, converting a string as Terraform does.
 func (v Value) Int() (int64, bool) {
 	switch raw := v.raw.(type) {
