@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"math"
 	"os"
 	"slices"
@@ -18,6 +19,7 @@ type settingKind string
 
 const (
 	textSetting    settingKind = "text"
+	listSetting    settingKind = "a list"
 	boolSetting    settingKind = "true or false"
 	integerSetting settingKind = "a whole number"
 	numberSetting  settingKind = "a number"
@@ -41,13 +43,13 @@ var novaSettings = map[string]settingKind{
 	"DEFAULT.initial_disk_allocation_ratio":          numberSetting,
 	"DEFAULT.reserved_host_memory_mb":                integerSetting,
 
-	"filter_scheduler.enabled_filters":                                textSetting,
-	"filter_scheduler.weight_classes":                                 textSetting,
+	"filter_scheduler.enabled_filters":                                listSetting,
+	"filter_scheduler.weight_classes":                                 listSetting,
 	"filter_scheduler.host_subset_size":                               integerSetting,
 	"filter_scheduler.max_instances_per_host":                         integerSetting,
 	"filter_scheduler.max_io_ops_per_host":                            integerSetting,
-	"filter_scheduler.isolated_hosts":                                 textSetting,
-	"filter_scheduler.isolated_images":                                textSetting,
+	"filter_scheduler.isolated_hosts":                                 listSetting,
+	"filter_scheduler.isolated_images":                                listSetting,
 	"filter_scheduler.restrict_isolated_hosts_to_isolated_images":     boolSetting,
 	"filter_scheduler.aggregate_image_properties_isolation_namespace": textSetting,
 	"filter_scheduler.aggregate_image_properties_isolation_separator": textSetting,
@@ -74,8 +76,9 @@ var novaSettings = map[string]settingKind{
 }
 
 // ReadNovaConf returns the scheduling settings of a nova.conf, keyed as
-// [cloud.OpenStack.NovaConf] is. Booleans become "true" or "false". The result
-// holds no secret, and no error quotes the file.
+// [cloud.OpenStack.NovaConf] is. Booleans become "true" or "false", and
+// references such as $name are expanded. The result holds no secret, and no error
+// quotes a value.
 func ReadNovaConf(path string) (map[string]string, error) {
 	content, err := os.ReadFile(path)
 	if err != nil {
@@ -93,32 +96,70 @@ func ReadNovaConf(path string) (map[string]string, error) {
 		return nil, fmt.Errorf("%s is not an INI file; give the path of the scheduler's nova.conf", path)
 	}
 
-	settings := map[string]string{}
+	conf := novaConf{}
 	for _, section := range file.Sections() {
-		group := strings.ToLower(section.Name())
-		if group == "default" {
-			group = "DEFAULT"
-		}
 		for _, key := range section.Keys() {
-			name := group + "." + key.Name()
-			kind := novaSettings[name]
-			if group == "filter_scheduler" && strings.HasSuffix(name, "_multiplier") {
-				kind = numberSetting
-			}
 			// Value, unlike String, does not substitute other keys into it.
-			value := strings.Join(strings.Fields(key.Value()), " ")
-			if kind == "" || value == "" && kind != textSetting {
-				continue
-			}
-			normal, ok := kind.normalise(value)
-			if !ok {
-				return nil, fmt.Errorf("%s: [%s] %s must be %s", path, group, key.Name(), kind)
-			}
-			settings[name] = normal
+			conf[newOption(section.Name(), key.Name())] = strings.Join(strings.Fields(key.Value()), " ")
 		}
+	}
+	settings, err := conf.settings()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return settings, nil
 }
+
+// A novaConf holds all options of the file as they are written, passwords included.
+type novaConf map[option]string
+
+// An option is a key in a group of nova.conf.
+type option struct{ group, name string }
+
+const defaultGroup = "DEFAULT"
+
+func newOption(group, name string) option {
+	if strings.EqualFold(group, defaultGroup) {
+		return option{defaultGroup, name}
+	}
+	return option{strings.ToLower(group), name}
+}
+
+func (o option) key() string { return o.group + "." + o.name }
+
+// kind is empty for an option that is not kept.
+func (o option) kind() settingKind {
+	if o.group == "filter_scheduler" && strings.HasSuffix(o.name, "_multiplier") {
+		return numberSetting
+	}
+	return novaSettings[o.key()]
+}
+
+func (c novaConf) settings() (map[string]string, error) {
+	settings := map[string]string{}
+	byKey := func(a, b option) int { return strings.Compare(a.key(), b.key()) }
+	for _, o := range slices.SortedFunc(maps.Keys(c), byKey) {
+		kind := o.kind()
+		if kind == "" {
+			continue
+		}
+		value, err := c.expand(o)
+		if err != nil {
+			return nil, fmt.Errorf("[%s] %s %w; write its value out", o.group, o.name, err)
+		}
+		if value == "" && !kind.takesAnyText() {
+			continue
+		}
+		normal, ok := kind.normalise(value)
+		if !ok {
+			return nil, fmt.Errorf("[%s] %s must be %s", o.group, o.name, kind)
+		}
+		settings[o.key()] = normal
+	}
+	return settings, nil
+}
+
+func (k settingKind) takesAnyText() bool { return k == textSetting || k == listSetting }
 
 func (k settingKind) normalise(value string) (string, bool) {
 	switch k {
