@@ -68,7 +68,12 @@ func wholeNumber(into *int, most int) func(string) error {
 }
 
 func (c *capacityCommand) run(command *cobra.Command, _ []string) error {
-	options := preflight.CapacityOptions{Flavor: c.flavor, Zone: c.zone, BootVolumeGB: int64(c.bootVolume), MaxAge: c.maxAge}
+	options := preflight.CapacityOptions{
+		Flavor:       c.flavor,
+		Zone:         c.zone,
+		BootVolumeGB: int64(c.bootVolume),
+		MaxAge:       c.maxAge.bound(&c.clouds),
+	}
 	if c.count > 0 {
 		return c.ask(command.Context(), options)
 	}
@@ -119,7 +124,7 @@ func (c *capacityCommand) check(ctx context.Context, options preflight.CapacityO
 	if snapshot, err = c.clouds.withCapacity(snapshot, published, plans, c.ui); err != nil {
 		return nil, err
 	}
-	return preflight.Check(plans, snapshot, preflight.Options{MaxAge: c.maxAge, AllowUnchecked: c.allowUnchecked})
+	return preflight.Check(plans, snapshot, preflight.Options{MaxAge: options.MaxAge, AllowUnchecked: c.allowUnchecked})
 }
 
 // reword takes out what only makes sense for an apply.

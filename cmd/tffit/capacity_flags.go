@@ -14,17 +14,18 @@ import (
 
 // runbookFlags are those that capacity and why share.
 type runbookFlags struct {
-	ui              *terminal
-	clouds          cloudFlags
-	format          render.Format
-	snapshotPath    string
-	maxAge, timeout time.Duration
+	ui           *terminal
+	clouds       cloudFlags
+	format       render.Format
+	snapshotPath string
+	maxAge       maxAgeFlag
+	timeout      time.Duration
 }
 
 func (f *runbookFlags) addTo(command *cobra.Command) {
 	f.clouds.addTo(command)
 	command.Flags().StringVar(&f.snapshotPath, "snapshot", "", "work offline, from the snapshot in `FILE`")
-	addDurationFlag(command, &f.maxAge, "max-age", "exit 4 on figures older than `DURATION`")
+	f.maxAge.addTo(command)
 	addTimeoutFlag(command, &f.timeout)
 	addFormatFlag(command, &f.format, slices.DeleteFunc(render.Formats(), func(f render.Format) bool { return f.Name != "table" && f.Name != "json" }))
 }

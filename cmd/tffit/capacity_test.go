@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -21,7 +22,7 @@ func TestRunbookScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/runbook",
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "grow": growHosts},
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "grow": growHosts, "age": age},
 		Setup: func(env *testscript.Env) error {
 			lab := cloudtest.Replay(t, "../../cloud/openstack/testdata/replies.json")
 			lab.Answer("changes-since", 200, `{"servers": []}`)
@@ -56,4 +57,19 @@ func growHosts(ts *testscript.TestScript, _ bool, args []string) {
 	var grown bytes.Buffer
 	ts.Check(snapshot.Encode(&grown))
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), grown.Bytes(), 0o600))
+}
+
+// age runs `age FILE DURATION`, which dates a snapshot that long before now.
+func age(ts *testscript.TestScript, _ bool, args []string) {
+	snapshot, err := cloud.Decode(strings.NewReader(ts.ReadFile(args[0])))
+	ts.Check(err)
+	elapsed, err := time.ParseDuration(args[1])
+	ts.Check(err)
+	snapshot.TakenAt = time.Now().Add(-elapsed)
+	if !snapshot.FinishedAt.IsZero() {
+		snapshot.FinishedAt = snapshot.TakenAt
+	}
+	var aged bytes.Buffer
+	ts.Check(snapshot.Encode(&aged))
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), aged.Bytes(), 0o600))
 }

@@ -21,14 +21,15 @@ const exitCodesHelp = `Exit codes:
 
 // A gate is what `check` and `plan` share: all but where the plans come from.
 type gate struct {
-	ui              *terminal
-	clouds          cloudFlags
-	terraform       terraformFlags
-	accept          acceptFlags
-	outputs         outputFlags
-	engine          string
-	snapshotPath    string
-	maxAge, timeout time.Duration
+	ui           *terminal
+	clouds       cloudFlags
+	terraform    terraformFlags
+	accept       acceptFlags
+	outputs      outputFlags
+	engine       string
+	snapshotPath string
+	maxAge       maxAgeFlag
+	timeout      time.Duration
 }
 
 func newCheckCommand(ui *terminal) *cobra.Command {
@@ -60,7 +61,7 @@ func (g *gate) addTo(command *cobra.Command) {
 	g.outputs.addTo(command)
 	command.Flags().StringVar(&g.engine, "engine", "", "the `PROGRAM` that plans and applies: tofu,\nterraform or a path")
 	command.Flags().StringVar(&g.snapshotPath, "snapshot", "", "check offline, against the snapshot in `FILE`")
-	addDurationFlag(command, &g.maxAge, "max-age", "a snapshot older than `DURATION` cannot pass")
+	g.maxAge.addTo(command)
 	addTimeoutFlag(command, &g.timeout)
 }
 
@@ -105,13 +106,20 @@ func (g *gate) check(ctx context.Context, next apply, load loader) (*report.Repo
 		g.ui.progress("checking the plan")
 		var withheld []string
 		options.Args, withheld = withoutSecrets(options.Args, plans)
-		options.MaxAge = g.maxAge
-		options.Ignore, options.AllowRisk, options.AllowUnchecked = g.accept.ignore, g.accept.risk, g.accept.unchecked
+		options.MaxAge = g.maxAge.boundFor(&g.clouds, plans, snapshot)
+		options.Ignore = g.accept.ignore
+		options.AllowRisk = g.accept.risk
+		options.AllowUnchecked = g.accept.unchecked
 		result, err := preflight.Check(plans, snapshot, options)
-		if err == nil {
-			next.completeCommands(result, withheld)
+		if err != nil {
+			return nil, err
 		}
-		return result, err
+		if g.snapshotPath != "" {
+			// The file's age is told even if it holds none of the plans' targets.
+			result.TakenAt = snapshot.TakenAt
+		}
+		next.completeCommands(result, withheld)
+		return result, nil
 	})
 }
 

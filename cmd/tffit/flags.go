@@ -43,17 +43,19 @@ func withTwoDashes(root *cobra.Command, args []string) []string {
 	return args
 }
 
-func addDurationFlag(command *cobra.Command, into *time.Duration, name, usage string) {
-	command.Flags().Func(name, usage, func(text string) (err error) {
-		if *into, err = time.ParseDuration(text); err != nil || *into < 0 {
-			return fmt.Errorf("%q is not a duration; write it as 90s, 15m or 24h", text)
-		}
-		return nil
-	})
+func parseDuration(text string) (time.Duration, error) {
+	duration, err := time.ParseDuration(text)
+	if err != nil || duration < 0 {
+		return 0, fmt.Errorf("%q is not a duration; write it as 90s, 15m or 24h", text)
+	}
+	return duration, nil
 }
 
 func addTimeoutFlag(command *cobra.Command, into *time.Duration) {
-	addDurationFlag(command, into, "timeout", "give up after `DURATION`, such as 90s")
+	command.Flags().Func("timeout", "give up after `DURATION`, such as 90s", func(text string) (err error) {
+		*into, err = parseDuration(text)
+		return err
+	})
 }
 
 // addFormatFlag offers these formats, of which the first is the default.

@@ -14,17 +14,28 @@ import (
 
 // didYouMean names the nearest of the names, or returns otherwise if none is near.
 func didYouMean(typed string, names []string, otherwise string) string {
-	hint, least := otherwise, max(3, len(typed)/3+1)
+	name := nearest(typed, names)
+	if name == "" {
+		return otherwise
+	}
+	return fmt.Sprintf("did you mean %s?", name)
+}
+
+// nearest returns "" if no name is near.
+func nearest(typed string, names []string) string {
+	best := ""
+	least := max(3, len(typed)/3+1)
 	for _, name := range names {
 		distance := levenshtein.Distance(typed, name, nil)
 		if len(typed) > 3 && strings.Contains(name, strings.TrimLeft(typed, "-")) {
 			distance = min(distance, 1)
 		}
 		if distance < least {
-			hint, least = fmt.Sprintf("did you mean %s?", name), distance
+			best = name
+			least = distance
 		}
 	}
-	return hint
+	return best
 }
 
 func seeHelp(command *cobra.Command) string {

@@ -133,8 +133,9 @@ func nearestVariable(name string, known []string) string {
 	for _, variable := range known {
 		ends = append(ends, strings.TrimPrefix(variable, variablePrefix))
 	}
-	if hint := didYouMean(strings.TrimPrefix(name, variablePrefix), ends, ""); hint != "" {
-		return strings.Replace(hint, "mean ", "mean "+variablePrefix, 1)
+	end := nearest(strings.TrimPrefix(name, variablePrefix), ends)
+	if end != "" {
+		return fmt.Sprintf("did you mean %s%s?", variablePrefix, end)
 	}
 	return "unset it, or use one of " + strings.Join(known, ", ")
 }

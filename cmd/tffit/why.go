@@ -75,7 +75,7 @@ func (c *whyCommand) run(command *cobra.Command, args []string) error {
 
 func (c *whyCommand) options(args []string) (preflight.WhyOptions, error) {
 	addresses, stateErr := readAddresses(c.statePath)
-	options := preflight.WhyOptions{Addresses: addresses, ResizeTo: c.flavor, MaxAge: c.maxAge}
+	options := preflight.WhyOptions{Addresses: addresses, ResizeTo: c.flavor, MaxAge: c.maxAge.bound(&c.clouds)}
 	// A local state that nobody asked for only adds labels.
 	if stateErr != nil && c.statePath != "" {
 		return options, stateErr

@@ -55,9 +55,7 @@ func (p *page) hostsFor(places *report.Places) {
 	for i := range shown.Rows {
 		shown.Rows[i].Name = shortened(strings.TrimSuffix(shown.Rows[i].Name, domain), p.width/3)
 	}
-	table := &page{width: p.width, colored: p.colored}
-	table.places(&shown)
-	p.text.WriteString(strings.Replace(table.text.String(), "+ this plan", "+ what would fit", 1))
+	p.places(&shown, "what would fit")
 }
 
 // sharedDomain returns the ending, from a dot on, that all the names have.
@@ -134,7 +132,10 @@ func (p *page) flavors(rooms []report.FlavorRoom) {
 		if room.AtMost && room.Fits != nil && *room.Fits > 0 {
 			fits = "<=" + fits
 		}
-		reason := strings.TrimSuffix(room.LimitedBy+": "+room.Limit, ": ")
+		reason := room.LimitedBy
+		if room.Limit != "" {
+			reason += ": " + room.Limit
+		}
 		rows = append(rows, []string{Printable(name), size, fits, countOr(room.Hosts, "?"), countOr(room.Quota, "-"), Printable(reason)})
 		if left := room.Stranded; left != nil && size != "" {
 			fragments = append(fragments, fmt.Sprintf("%s: %s of %s, as much as %d more", room.Flavor, amount(left.Amount, left.Unit), resourceTitle(left.Resource), left.Servers))

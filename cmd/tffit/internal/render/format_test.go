@@ -3,6 +3,7 @@ package render
 import (
 	"encoding/json"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -193,6 +194,38 @@ func TestAnErrorIsPutInTheRightMouth(t *testing.T) {
 	} {
 		if got := reasoning(report.Finding{Addresses: []string{address}, Error: "no"})[0]; got != want+` would say: "no"` {
 			t.Errorf("%s: %s", address, got)
+		}
+	}
+}
+
+func TestWhatWasNotJudgedTakesOneLine(t *testing.T) {
+	r := clean()
+	for _, format := range []string{"table", "markdown", "sarif", "junit", "github"} {
+		if text := rendered(t, format, r, Options{}); !strings.Contains(text, "Not judged: 3 openstack_dns_recordset_v2") {
+			t.Errorf("%s: %s", format, text)
+		}
+	}
+	for i := range 50 {
+		r.PassedOver = append(r.PassedOver, report.PassedOver{Type: fmt.Sprintf("azurerm_%d", i), Count: i + 1})
+	}
+	const want = "\nNot judged: 50 azurerm_49, 49 azurerm_48, and 1179 of 49 other types\n"
+	if text := rendered(t, "table", r, Options{}); !strings.Contains(text, want) {
+		t.Error(text)
+	}
+	if text := rendered(t, "table", shortOfHosts(), Options{}); strings.Contains(text, "Not judged") {
+		t.Error(text)
+	}
+}
+
+func TestEveryFormatTellsTheSnapshotsAge(t *testing.T) {
+	for _, format := range Formats() {
+		want := "From a snapshot taken 3 hours ago"
+		if format.Name == "json" {
+			want = `"taken_at": "2026-03-01T09:30:00Z"`
+		}
+		text := rendered(t, format.Name, clean(), Options{AgeAt: takenAt.Add(3 * time.Hour)})
+		if !strings.Contains(text, want) {
+			t.Errorf("%s: %s", format.Name, text)
 		}
 	}
 }

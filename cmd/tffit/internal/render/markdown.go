@@ -41,6 +41,7 @@ func Markdown(w io.Writer, r *report.Report, options Options) error {
 		part("What would fit", suggestions, suggestionsShare) +
 		part("", paragraphs(r.Advice), smallShare) +
 		part("", gaps, smallShare) +
+		part("", paragraphs(notJudgedLines(r)), smallShare) +
 		part("Assumed", bullets(r.Assumptions), smallShare) +
 		part("Notes", bullets(r.Notes), smallShare)
 	_, err := io.WriteString(w, strings.TrimRight(text, "\n")+"\n")

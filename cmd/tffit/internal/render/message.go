@@ -142,6 +142,7 @@ func verdictLines(r *report.Report, options Options) []string {
 	if !slices.ContainsFunc(r.Findings, counts) {
 		lines = append(lines, adviceLines(r)...)
 	}
+	lines = append(lines, notJudgedLines(r)...)
 	for _, assumption := range r.Assumptions {
 		lines = append(lines, "Assumed: "+assumption)
 	}

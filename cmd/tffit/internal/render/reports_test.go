@@ -98,8 +98,9 @@ func clean() *report.Report {
 			Rule: "no-valid-host", Severity: report.SeverityNote, Summary: "2 servers will share a host",
 			Basis: report.Replayed, OrdersTried: 24, OrdersFailed: 24, Addresses: []string{"server.a"},
 		}},
-		Unchecked: []report.Unchecked{{Rule: "no-valid-backend", Reason: "cinder did not answer", Cure: "try again", Accepted: true}},
-		Advice:    []string{"This takes the last room on the hosts."},
-		Notes:     []string{"the plan was read without its source"},
+		Unchecked:  []report.Unchecked{{Rule: "no-valid-backend", Reason: "cinder did not answer", Cure: "try again", Accepted: true}},
+		Advice:     []string{"This takes the last room on the hosts."},
+		Notes:      []string{"the plan was read without its source"},
+		PassedOver: []report.PassedOver{{Type: "openstack_dns_recordset_v2", Count: 3}},
 	}
 }

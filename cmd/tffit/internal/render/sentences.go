@@ -3,6 +3,7 @@ package render
 // This file holds the wording that several formats share. Nothing here is escaped.
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -47,6 +48,49 @@ func caveats(r *report.Report, ageAt time.Time) (sentences []string) {
 		sentences = append(sentences, "Accepted, and so left out of this verdict: "+strings.Join(accepted, " and ")+".")
 	}
 	return sentences
+}
+
+// notJudged counts what no rule looked at, the commonest types first. It names
+// as many as fit in these columns, and always one. It is empty if there are none.
+func notJudged(passedOver []report.PassedOver, width int) string {
+	types := slices.Clone(passedOver)
+	slices.SortFunc(types, func(a, b report.PassedOver) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), strings.Compare(a.Type, b.Type))
+	})
+	var named []string
+	line := ""
+	for i, passed := range types {
+		named = append(named, fmt.Sprintf("%d %s", passed.Count, passed.Type))
+		longer := "Not judged: " + strings.Join(named, ", ") + otherTypes(types[i+1:])
+		// Naming the last type can make the line shorter, so one that is too long does not end the search.
+		if i == 0 || columns(longer) <= width {
+			line = longer
+		}
+		if columns(strings.Join(named, ", ")) > width {
+			break
+		}
+	}
+	return line
+}
+
+func otherTypes(types []report.PassedOver) string {
+	if len(types) == 0 {
+		return ""
+	}
+	instances := 0
+	for _, passed := range types {
+		instances += passed.Count
+	}
+	return fmt.Sprintf(", and %d of %s", instances, counted(len(types), "other type"))
+}
+
+// notJudgedLines is notJudged for a format that is not fitted to a terminal.
+func notJudgedLines(r *report.Report) []string {
+	const width = 240
+	if len(r.PassedOver) == 0 {
+		return nil
+	}
+	return []string{notJudged(r.PassedOver, width)}
 }
 
 func findingLabel(f report.Finding) string {

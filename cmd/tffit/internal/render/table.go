@@ -25,6 +25,7 @@ func tableReport(w io.Writer, r *report.Report, options Options) error {
 	}
 	p.suggestions(r.Suggestions, r.Advice)
 	p.unchecked(r.Unchecked)
+	p.passedOver(r.PassedOver)
 	p.section("Assumed", r.Assumptions)
 	p.section("Notes", r.Notes)
 	return p.writeTo(w)
@@ -75,6 +76,13 @@ func age(elapsed time.Duration) string {
 		return counted(int(elapsed/time.Hour), "hour") + " ago"
 	}
 	return counted(int(elapsed/day), "day") + " ago"
+}
+
+func (p *page) passedOver(types []report.PassedOver) {
+	if len(types) > 0 {
+		p.blank()
+		p.prose(0, notJudged(types, p.width))
+	}
 }
 
 func (p *page) section(title string, sentences []string) {

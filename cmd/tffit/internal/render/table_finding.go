@@ -26,7 +26,7 @@ func (p *page) finding(f report.Finding, headline string, severalInputs bool) {
 	p.flow("  Also blocked: ", 4, listed(grouped(f.BlockedInstances, f.Blocks), mostAddresses))
 	if f.Places != nil && len(f.Places.Rows) > 0 {
 		p.blank()
-		p.places(f.Places)
+		p.places(f.Places, "this plan")
 		if f.Fix != "" {
 			p.blank()
 		}

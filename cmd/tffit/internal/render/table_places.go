@@ -22,8 +22,8 @@ const (
 )
 
 // places draws the table. The bars give way before a name is cut, since names
-// often differ only in the middle.
-func (p *page) places(places *report.Places) {
+// often differ only in the middle. The legend says that a plus stands for planned.
+func (p *page) places(places *report.Places, planned string) {
 	places = withoutRepeats(places)
 	header := []string{strings.ToUpper(Printable(places.Kind)), resourceTitle(places.Resource), "FREE", "FITS", "LIMITED BY"}
 	var rows [][]string
@@ -56,7 +56,7 @@ func (p *page) places(places *report.Places) {
 		p.prose(2, "and "+counted(places.Omitted, "more "+places.Kind))
 	}
 	if barWidth > 0 {
-		p.line("  " + p.paint("(# in use, + this plan, . left over)", color.Faint))
+		p.line("  " + p.paint("(# in use, + "+planned+", . left over)", color.Faint))
 	}
 }
 
