@@ -31,6 +31,15 @@ func Known[T any](data T) Section[T] { return Section[T]{Status: Read, Data: dat
 // OK reports whether the section was read.
 func (s Section[T]) OK() bool { return s.Status == Read }
 
+// Edit returns the section with other data, if it was read. The function must leave
+// its argument as it is.
+func (s Section[T]) Edit(edit func(T) T) Section[T] {
+	if s.OK() {
+		s.Data = edit(s.Data)
+	}
+	return s
+}
+
 // State returns Status, for code that handles sections of any type.
 func (s Section[T]) State() Status { return s.Status }
 

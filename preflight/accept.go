@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/tffit/tffit/plan"
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/apply"
+	"github.com/tffit/tffit/preflight/internal/rule"
+	"github.com/tffit/tffit/preflight/internal/words"
 	"github.com/tffit/tffit/preflight/report"
 )
 
@@ -28,7 +30,7 @@ func (i Ignore) covers(address plan.Address) bool {
 
 // annotate marks what the user accepts, both in the report and in the check that
 // advice reads, and says where a finding spans inputs.
-func annotate(result *report.Report, check *model.Check, options Options) error {
+func annotate(result *report.Report, check *rule.Check, options Options) error {
 	if err := checkRuleNames(check.Plans, options); err != nil {
 		return err
 	}
@@ -45,21 +47,21 @@ func annotate(result *report.Report, check *model.Check, options Options) error 
 }
 
 // accepts reports whether the user has chosen to go ahead despite a finding.
-func accepts(options Options, finding *model.Finding) bool {
+func accepts(options Options, finding *rule.Finding) bool {
 	if options.AllowRisk && finding.Severity == report.SeverityRisk || slices.Contains(options.Ignore, Ignore{Rule: finding.Rule}) {
 		return true
 	}
 	return len(finding.About) > 0 && len(notIgnored(options, finding)) == 0
 }
 
-func notIgnored(options Options, finding *model.Finding) []*model.Instance {
-	return slices.DeleteFunc(slices.Clone(finding.About), func(instance *model.Instance) bool {
+func notIgnored(options Options, finding *rule.Finding) []*apply.Instance {
+	return slices.DeleteFunc(slices.Clone(finding.About), func(instance *apply.Instance) bool {
 		return slices.ContainsFunc(instance.Block.Ignores, func(i plan.Ignore) bool { return i.Rule == finding.Rule }) ||
 			slices.ContainsFunc(options.Ignore, func(i Ignore) bool { return i.Rule == finding.Rule && i.covers(instance.Address) })
 	})
 }
 
-func commentedReasons(finding *model.Finding) (sentences []string) {
+func commentedReasons(finding *rule.Finding) (sentences []string) {
 	for _, instance := range finding.About {
 		for _, ignore := range instance.Block.Ignores {
 			sentence := "Accepted by a comment: " + ignore.Reason
@@ -72,17 +74,17 @@ func commentedReasons(finding *model.Finding) (sentences []string) {
 }
 
 // explainIgnores gives the user's reasons, or says why an ignore does not hold.
-func explainIgnores(options Options, finding *model.Finding) []string {
+func explainIgnores(options Options, finding *rule.Finding) []string {
 	if finding.Accepted {
 		return commentedReasons(finding)
 	}
 	if left := notIgnored(options, finding); len(left) < len(finding.About) && finding.Severity != report.SeverityNote {
-		return []string{"This still counts, because the ignore does not cover " + model.List(grouped(left)) + "."}
+		return []string{"This still counts, because the ignore does not cover " + words.List(grouped(left)) + "."}
 	}
 	return nil
 }
 
-func sharedBetweenInputs(finding *model.Finding) []string {
+func sharedBetweenInputs(finding *rule.Finding) []string {
 	var names []string
 	seen := map[*plan.Plan]bool{}
 	for _, instance := range finding.About {
@@ -93,7 +95,7 @@ func sharedBetweenInputs(finding *model.Finding) []string {
 	if len(names) < 2 {
 		return nil
 	}
-	return []string{fmt.Sprintf("This counts %d inputs together: %s.", len(names), model.List(names))}
+	return []string{fmt.Sprintf("This counts %d inputs together: %s.", len(names), words.List(names))}
 }
 
 // checkRuleNames refuses a misspelt rule, which would otherwise accept nothing in silence.
@@ -120,14 +122,14 @@ func checkRuleNames(plans []*plan.Plan, options Options) error {
 }
 
 func checkRuleName(name string) error {
-	if _, known := model.Summaries[name]; known {
+	var names []string
+	for _, known := range Rules() {
+		names = append(names, known.Name)
+	}
+	if slices.Contains(names, name) {
 		return nil
 	}
-	var names []string
-	for _, rule := range Rules() {
-		names = append(names, rule.Name)
-	}
-	if nearest := model.Nearest(name, names); nearest != "" {
+	if nearest := words.Nearest(name, names); nearest != "" {
 		return fmt.Errorf("unknown rule %q; did you mean %s?", name, nearest)
 	}
 	return fmt.Errorf("unknown rule %q; `tffit rules` lists them", name)

@@ -9,32 +9,33 @@ import (
 	"github.com/tffit/tffit/internal/background"
 	"github.com/tffit/tffit/internal/shell"
 	"github.com/tffit/tffit/plan"
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/apply"
+	"github.com/tffit/tffit/preflight/internal/rule"
 	"github.com/tffit/tffit/preflight/report"
 )
 
 // An adviser looks for changes that make the plans fit, and proves each by
 // checking the changed plans.
 type adviser struct {
-	check   *model.Check
+	check   *rule.Check
 	options Options
 	// problems are the findings that count.
-	problems []*model.Finding
+	problems []*rule.Finding
 	// known are the gaps of the user's own plans.
-	known []*model.Gap
+	known []*rule.Gap
 	// variables are the -var arguments that lead to the plans of check.
 	variables []string
 	// hasty makes each check a quick one, which proves nothing.
 	hasty bool
 }
 
-func newAdviser(check *model.Check, options Options) *adviser {
+func newAdviser(check *rule.Check, options Options) *adviser {
 	a := &adviser{check: check, options: options, known: check.Gaps}
 	a.problems = a.counting(check)
 	return a
 }
 
-func advise(check *model.Check, options Options) (suggestions []report.Suggestion, advice []string) {
+func advise(check *rule.Check, options Options) (suggestions []report.Suggestion, advice []string) {
 	a := newAdviser(check, options)
 	suggestions, advice = []report.Suggestion{}, []string{}
 	if len(a.problems) == 0 {
@@ -81,30 +82,34 @@ func disarm(suggestion *report.Suggestion) {
 	}
 }
 
-func (a *adviser) counting(check *model.Check) []*model.Finding {
-	return slices.DeleteFunc(slices.Clone(check.Findings), func(f *model.Finding) bool {
+func (a *adviser) counting(check *rule.Check) []*rule.Finding {
+	return slices.DeleteFunc(slices.Clone(check.Findings), func(f *rule.Finding) bool {
 		return f.Severity == report.SeverityNote || accepts(a.options, f)
 	})
 }
 
-func (a *adviser) caused(cause model.Cause) bool {
-	return slices.ContainsFunc(a.problems, func(f *model.Finding) bool { return f.Cause == cause })
+func (a *adviser) caused(cause rule.Cause) bool {
+	return slices.ContainsFunc(a.problems, func(f *rule.Finding) bool { return f.Cause == cause })
 }
 
 // recheck returns the problems of changed plans, and whether they have none and
 // no gap that the original check did not have too.
-func (a *adviser) recheck(plans []*plan.Plan, snapshot *cloud.Snapshot, phases ...model.Phase) (problems []*model.Finding, fits bool) {
+func (a *adviser) recheck(plans []*plan.Plan, snapshot *cloud.Snapshot, phases ...apply.Phase) (problems []*rule.Finding, fits bool) {
 	if len(phases) == 0 {
-		phases = []model.Phase{{Parallelism: a.options.Parallelism}}
+		phases = []apply.Phase{{Parallelism: a.options.Parallelism}}
 	}
-	changed := runRules(&model.Check{Apply: model.NewApply(plans, phases...), Snapshot: snapshot, Brief: true, Hasty: a.hasty})
+	effort := rule.VerdictOnly
+	if a.hasty {
+		effort = rule.Approximate
+	}
+	changed := judge(plans, snapshot, effort, phases...)
 	problems = a.counting(changed)
-	return problems, len(problems) == 0 && !slices.ContainsFunc(changed.Gaps, func(gap *model.Gap) bool {
-		return !slices.ContainsFunc(a.known, func(known *model.Gap) bool { return known.Reason == gap.Reason })
+	return problems, len(problems) == 0 && !slices.ContainsFunc(changed.Gaps, func(gap *rule.Gap) bool {
+		return !slices.ContainsFunc(a.known, func(known *rule.Gap) bool { return known.Text == gap.Text })
 	})
 }
 
-func (a *adviser) fits(plans []*plan.Plan, snapshot *cloud.Snapshot, phases ...model.Phase) bool {
+func (a *adviser) fits(plans []*plan.Plan, snapshot *cloud.Snapshot, phases ...apply.Phase) bool {
 	_, fits := a.recheck(plans, snapshot, phases...)
 	return fits
 }

@@ -6,7 +6,8 @@ import (
 	"sort"
 
 	"github.com/tffit/tffit/plan"
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/apply"
+	"github.com/tffit/tffit/preflight/internal/rule"
 	"github.com/tffit/tffit/preflight/report"
 )
 
@@ -14,20 +15,20 @@ import (
 // then the whole plan is applied.
 type strategy struct {
 	summary string
-	stages  [][]*model.Instance
+	stages  [][]*apply.Instance
 }
 
 // batch returns the fewest steps that cure the problems, or else says why none do.
 func (a *adviser) batch() (suggestion *report.Suggestion, whyNot string) {
 	switch {
-	case len(a.problems) == 0 || a.caused(model.Mistake):
+	case len(a.problems) == 0 || a.caused(rule.Mistake):
 		return nil, ""
-	case a.caused(model.Shortage):
+	case a.caused(rule.Shortage):
 		return nil, "there is too little at the end of the apply, in whatever order it runs"
 	}
 	p := a.problems[0].About[0].Plan
 	for _, finding := range a.problems {
-		if slices.ContainsFunc(finding.About, func(i *model.Instance) bool { return i.Plan != p }) {
+		if slices.ContainsFunc(finding.About, func(i *apply.Instance) bool { return i.Plan != p }) {
 			return nil, ""
 		}
 	}
@@ -48,37 +49,37 @@ const mostTiers = 3
 
 // strategies lists them by their number of steps.
 func (a *adviser) strategies(p *plan.Plan) (strategies []strategy) {
-	if a.caused(model.Race) {
+	if a.caused(rule.Race) {
 		strategies = append(strategies, strategy{summary: "Create one resource at a time"})
 	}
-	judged := func(wanted func(*model.Instance) bool) (instances []*model.Instance) {
+	judged := func(wanted func(*apply.Instance) bool) (instances []*apply.Instance) {
 		for _, instance := range a.check.Instances {
-			if instance.Plan == p && a.check.Judged[instance] && wanted(instance) {
+			if instance.Plan == p && a.check.Judged(instance) && wanted(instance) {
 				instances = append(instances, instance)
 			}
 		}
 		return instances
 	}
-	deletes := judged(func(i *model.Instance) bool { return i.Action == plan.Delete })
-	freeing := judged(func(i *model.Instance) bool { return i.Action != plan.Create })
+	deletes := judged(func(i *apply.Instance) bool { return i.Action == plan.Delete })
+	freeing := judged(func(i *apply.Instance) bool { return i.Action != plan.Create })
 	if len(deletes) > 0 {
-		strategies = append(strategies, strategy{"Let the plan's own destroys finish first", [][]*model.Instance{deletes}})
+		strategies = append(strategies, strategy{"Let the plan's own destroys finish first", [][]*apply.Instance{deletes}})
 	}
 	if len(freeing) > len(deletes) {
-		strategies = append(strategies, strategy{"Change what exists first, then create the rest", [][]*model.Instance{freeing}})
+		strategies = append(strategies, strategy{"Change what exists first, then create the rest", [][]*apply.Instance{freeing}})
 	}
-	var tiers [][]*model.Instance
-	if at := slices.IndexFunc(a.problems, func(f *model.Finding) bool { return len(f.Tiers) > 1 }); at >= 0 {
+	var tiers [][]*apply.Instance
+	if at := slices.IndexFunc(a.problems, func(f *rule.Finding) bool { return len(f.Tiers) > 1 }); at >= 0 {
 		tiers = a.problems[at].Tiers
 	}
 	for n := 1; n < len(tiers) && n <= mostTiers; n++ {
-		strategies = append(strategies, strategy{"Create the large ones first", [][]*model.Instance{slices.Concat(tiers[:n]...)}})
+		strategies = append(strategies, strategy{"Create the large ones first", [][]*apply.Instance{slices.Concat(tiers[:n]...)}})
 		if n > 1 {
 			strategies = append(strategies, strategy{"Create the large ones first", tiers[:n]})
 		}
 		if len(deletes) > 0 {
 			strategies = append(strategies, strategy{
-				"Let the plan's own destroys finish, then create the large ones first", append([][]*model.Instance{deletes}, tiers[:n]...),
+				"Let the plan's own destroys finish, then create the large ones first", append([][]*apply.Instance{deletes}, tiers[:n]...),
 			})
 		}
 	}
@@ -94,9 +95,9 @@ func (a *adviser) tryStrategy(t *targeting, s strategy) *report.Suggestion {
 		slowed := false
 		for _, finding := range problems {
 			for _, instance := range finding.About {
-				at := slices.IndexFunc(phases, func(phase model.Phase) bool { return phase.Has == nil || phase.Has[instance.Change] })
+				at := slices.IndexFunc(phases, func(phase apply.Phase) bool { return phase.Has == nil || phase.Has[instance.Change] })
 				// A stale ranking can also pile up what one at a time would spread.
-				if finding.Cause == model.Race || finding.Basis == report.Replayed && len(s.stages) > 0 {
+				if finding.Cause == rule.Race || finding.Basis == report.Replayed && len(s.stages) > 0 {
 					slowed, phases[at].Parallelism = slowed || phases[at].Parallelism > 1, 1
 				}
 			}
@@ -129,8 +130,8 @@ const mostWaves = 20
 // waves replaces a few instances at a time where old and new exist together.
 // -parallelism cannot do that: it still creates all before it destroys any.
 func (a *adviser) waves(t *targeting) *report.Suggestion {
-	var doubled []*model.Instance
-	seen := map[*model.Instance]bool{}
+	var doubled []*apply.Instance
+	seen := map[*apply.Instance]bool{}
 	for _, finding := range a.problems {
 		for _, instance := range finding.About {
 			if !seen[instance] && (instance.Action == plan.Update || instance.Action == plan.Replace) {

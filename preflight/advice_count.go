@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/tffit/tffit/plan"
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/apply"
+	"github.com/tffit/tffit/preflight/internal/rule"
+	"github.com/tffit/tffit/preflight/internal/words"
 	"github.com/tffit/tffit/preflight/report"
 )
 
@@ -26,13 +28,13 @@ type reduction struct {
 // first, or else several lowered together.
 func (a *adviser) smallerCounts() (suggestions []report.Suggestion) {
 	// A race alone is cured by slowing down, and a mistake by no count.
-	if a.caused(model.Mistake) || !a.caused(model.Shortage) && !a.caused(model.Order) {
+	if a.caused(rule.Mistake) || !a.caused(rule.Shortage) && !a.caused(rule.Order) {
 		return nil
 	}
 	var reductions []reduction
 	knobs := a.knobs()
 	for _, k := range knobs {
-		if r := a.largestFitting(k, model.Race); r.value > 0 {
+		if r := a.largestFitting(k, rule.Race); r.value > 0 {
 			reductions = append(reductions, r)
 		}
 	}
@@ -43,7 +45,7 @@ func (a *adviser) smallerCounts() (suggestions []report.Suggestion) {
 		if len(reductions) > 0 {
 			break
 		}
-		if r := a.largestFitting(k, model.Race, model.Order); r.value > 0 {
+		if r := a.largestFitting(k, rule.Race, rule.Order); r.value > 0 {
 			reductions = append(reductions, r)
 		}
 	}
@@ -56,7 +58,7 @@ func (a *adviser) smallerCounts() (suggestions []report.Suggestion) {
 
 // try reports whether the plan fits at a value, in steps if only problems of
 // these causes remain: a race is no reason to give up servers.
-func (a *adviser) try(k knob, value int, batched ...model.Cause) (r reduction, fits bool) {
+func (a *adviser) try(k knob, value int, batched ...rule.Cause) (r reduction, fits bool) {
 	dropped, known := k.dropped(value)
 	if !known {
 		return r, false
@@ -67,8 +69,8 @@ func (a *adviser) try(k knob, value int, batched ...model.Cause) (r reduction, f
 	}
 	plans := without(a.check.Plans, k.example.Plan, dropped)
 	problems, fits := a.recheck(plans, a.check.Snapshot)
-	if len(problems) > 0 && !slices.ContainsFunc(problems, func(f *model.Finding) bool { return !slices.Contains(batched, f.Cause) }) {
-		smaller := newAdviser(judge(plans, a.check.Snapshot, false, model.Phase{Parallelism: a.options.Parallelism}), a.options)
+	if len(problems) > 0 && !slices.ContainsFunc(problems, func(f *rule.Finding) bool { return !slices.Contains(batched, f.Cause) }) {
+		smaller := newAdviser(judge(plans, a.check.Snapshot, rule.Full, apply.Phase{Parallelism: a.options.Parallelism}), a.options)
 		smaller.known, smaller.variables, smaller.hasty = a.known, r.arguments(), a.hasty
 		r.batch, _ = smaller.batch()
 		fits = r.batch != nil
@@ -78,7 +80,7 @@ func (a *adviser) try(k knob, value int, batched ...model.Cause) (r reduction, f
 
 // largestFitting gives value 0 if no count above that fits. It searches with quick
 // checks, and steps down from there until the gate's own check passes.
-func (a *adviser) largestFitting(k knob, batched ...model.Cause) reduction {
+func (a *adviser) largestFitting(k knob, batched ...rule.Cause) reduction {
 	// Mostly the answer is the count less the failures, so the search starts there.
 	guess, exact := k.now, true
 	for _, finding := range a.problems {
@@ -101,7 +103,7 @@ func (a *adviser) largestFitting(k knob, batched ...model.Cause) reduction {
 
 // search gallops from a guess and then bisects. Replayed verdicts are not quite
 // monotone, but the value returned is always one that was checked.
-func (a *adviser) search(k knob, guess, tooMany int, batched []model.Cause) (best reduction) {
+func (a *adviser) search(k knob, guess, tooMany int, batched []rule.Cause) (best reduction) {
 	for stride := 1; tooMany-best.value > 1; stride *= 4 {
 		value := guess
 		if value <= best.value || value >= tooMany {
@@ -176,8 +178,8 @@ func (a *adviser) suggestCount(r reduction) report.Suggestion {
 	case r.vars != nil:
 		a.suggestVariables(&suggestion, r)
 	case r.example.Block.Repeat == "for_each":
-		suggestion.Summary = fmt.Sprintf("Remove %s of the %d from the for_each of %s", model.Count(r.now-r.value, "key"), r.now, resource)
-		suggestion.Detail = append(suggestion.Detail, "Any will do if they are alike. This was checked without "+model.List(r.keys())+".")
+		suggestion.Summary = fmt.Sprintf("Remove %s of the %d from the for_each of %s", words.Count(r.now-r.value, "key"), r.now, resource)
+		suggestion.Detail = append(suggestion.Detail, "Any will do if they are alike. This was checked without "+words.List(r.keys())+".")
 		suggestion.Kind = "remove-keys"
 	default:
 		suggestion.Kind, suggestion.Summary = "edit-count", fmt.Sprintf("Lower the count of %s from %d to %d", resource, r.now, r.value)

@@ -4,14 +4,15 @@ import (
 	"slices"
 
 	"github.com/tffit/tffit/plan"
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/apply"
+	"github.com/tffit/tffit/preflight/internal/rule"
 	"github.com/tffit/tffit/preflight/report"
 )
 
 // An offer is a remedy that a rule proposes for its finding.
 type offer struct {
-	model.Remedy
-	about []*model.Instance
+	rule.Remedy
+	about []*apply.Instance
 }
 
 func (a *adviser) offers() (offers []offer) {
@@ -36,7 +37,7 @@ func (a *adviser) remedies(offers []offer) (suggestions []report.Suggestion) {
 			!a.cures(o.Remedy) {
 			continue
 		}
-		if at := slices.IndexFunc(o.about, func(i *model.Instance) bool { return i.Address.Resource().String() == suggestion.Resource }); at >= 0 {
+		if at := slices.IndexFunc(o.about, func(i *apply.Instance) bool { return i.Address.Resource().String() == suggestion.Resource }); at >= 0 {
 			suggestion.Source = sourceOf(o.about[at])
 			a.locate(&suggestion, o.about[at].Plan)
 		}
@@ -45,7 +46,7 @@ func (a *adviser) remedies(offers []offer) (suggestions []report.Suggestion) {
 	return suggestions
 }
 
-func (a *adviser) cures(remedy model.Remedy) bool {
+func (a *adviser) cures(remedy rule.Remedy) bool {
 	plans, snapshot := a.check.Plans, a.check.Snapshot
 	if remedy.Alter != nil {
 		snapshot = remedy.Alter(snapshot)

@@ -7,21 +7,24 @@ import (
 	"strings"
 
 	"github.com/tffit/tffit/plan"
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/apply"
 	"github.com/tffit/tffit/preflight/internal/order"
+	"github.com/tffit/tffit/preflight/internal/rule"
+	"github.com/tffit/tffit/preflight/internal/words"
 	"github.com/tffit/tffit/preflight/report"
 )
 
 // newReport turns what the rules found into addresses and sorted lists.
-func newReport(check *model.Check) *report.Report {
+func newReport(check *rule.Check) *report.Report {
 	result := &report.Report{
 		FormatVersion: report.FormatVersion, Targets: append([]report.Target{}, check.Targets...),
 		Findings: []report.Finding{}, Unchecked: []report.Unchecked{}, Notes: []string{}, Demand: []report.Demand{},
-		Assumptions: append([]string{}, check.Assumptions...), PassedOver: []report.PassedOver{},
+		Assumptions: append([]string{}, check.Assumptions...),
 	}
+	result.PassedOver = check.PassedOver()
 	slices.Sort(result.Assumptions)
 	severities := []report.Severity{report.SeverityFail, report.SeverityRisk, report.SeverityNote}
-	slices.SortStableFunc(check.Findings, func(a, b *model.Finding) int {
+	slices.SortStableFunc(check.Findings, func(a, b *rule.Finding) int {
 		return cmp.Or(slices.Index(severities, a.Severity)-slices.Index(severities, b.Severity), int(a.Stage-b.Stage))
 	})
 	for i, finding := range check.Findings {
@@ -29,8 +32,9 @@ func newReport(check *model.Check) *report.Report {
 		result.Findings = append(result.Findings, describe(check, finding))
 	}
 	for _, gap := range check.Gaps {
-		gap.Addresses = resourcesOf(gap.About)
-		result.Unchecked = append(result.Unchecked, gap.Unchecked)
+		result.Unchecked = append(result.Unchecked, report.Unchecked{
+			Rule: gap.Rule, Reason: gap.Text, Cure: gap.Reason.Cure().For(gap.Rule), Addresses: resourcesOf(gap.About),
+		})
 	}
 	slices.SortFunc(result.Unchecked, func(a, b report.Unchecked) int {
 		return cmp.Or(strings.Compare(a.Rule, b.Rule), strings.Compare(a.Reason, b.Reason))
@@ -39,7 +43,7 @@ func newReport(check *model.Check) *report.Report {
 		result.Notes = append(result.Notes, p.Notes...)
 	}
 	for _, instance := range check.Instances {
-		if check.Judged[instance] {
+		if check.Judged(instance) {
 			result.Demand = append(result.Demand, report.Demand{
 				Input: instance.Plan.Name, Address: instance.Address.String(), Action: string(instance.Action),
 			})
@@ -50,7 +54,7 @@ func newReport(check *model.Check) *report.Report {
 
 // discountEarlier lowers the fewest failures of a finding by the instances that
 // an earlier stage has already refused: a server over quota needs no host.
-func discountEarlier(finding *model.Finding, earlier []*model.Finding) {
+func discountEarlier(finding *rule.Finding, earlier []*rule.Finding) {
 	refused := 0
 	for _, other := range earlier {
 		if other.Severity == report.SeverityFail && other.Stage < finding.Stage && other.Rule != finding.Rule &&
@@ -63,7 +67,7 @@ func discountEarlier(finding *model.Finding, earlier []*model.Finding) {
 	}
 }
 
-func describe(check *model.Check, finding *model.Finding) report.Finding {
+func describe(check *rule.Check, finding *rule.Finding) report.Finding {
 	described := finding.Finding
 	described.Addresses, described.Instances = resourcesOf(finding.About), grouped(finding.About)
 	described.Evidence, described.Blocks = append([]string{}, finding.Evidence...), []string{}
@@ -77,7 +81,7 @@ func describe(check *model.Check, finding *model.Finding) report.Finding {
 	return described
 }
 
-func sourceOf(instance *model.Instance) *report.Source {
+func sourceOf(instance *apply.Instance) *report.Source {
 	if instance.Block.File == "" {
 		return nil
 	}
@@ -85,8 +89,8 @@ func sourceOf(instance *model.Instance) *report.Source {
 }
 
 // blockedBy returns the instances that are skipped if one of these fails.
-func blockedBy(check *model.Check, failing []*model.Instance) (skipped []*model.Instance) {
-	steps, own := make([]order.Step, len(failing)), map[*model.Instance]bool{}
+func blockedBy(check *rule.Check, failing []*apply.Instance) (skipped []*apply.Instance) {
+	steps, own := make([]order.Step, len(failing)), map[*apply.Instance]bool{}
 	for i, instance := range failing {
 		steps[i], own[instance] = instance.Take, true
 	}
@@ -103,7 +107,7 @@ func blockedBy(check *model.Check, failing []*model.Instance) (skipped []*model.
 	return skipped
 }
 
-func sortedAddresses(instances []*model.Instance) []plan.Address {
+func sortedAddresses(instances []*apply.Instance) []plan.Address {
 	addresses := make([]plan.Address, len(instances))
 	for i, instance := range instances {
 		addresses[i] = instance.Address
@@ -112,7 +116,7 @@ func sortedAddresses(instances []*model.Instance) []plan.Address {
 	return slices.Compact(addresses)
 }
 
-func resourcesOf(instances []*model.Instance) []string {
+func resourcesOf(instances []*apply.Instance) []string {
 	resources := []string{}
 	var last plan.Address
 	for _, address := range sortedAddresses(instances) {
@@ -124,7 +128,7 @@ func resourcesOf(instances []*model.Instance) []string {
 }
 
 // grouped writes runs of instances as worker[0..9], and many keys as a count.
-func grouped(instances []*model.Instance) []string {
+func grouped(instances []*apply.Instance) []string {
 	groups := []string{}
 	for rest := sortedAddresses(instances); len(rest) > 0; {
 		first, size := rest[0], 1
@@ -155,7 +159,7 @@ func conclude(result *report.Report, plans []*plan.Plan) {
 	})
 	switch {
 	case len(counting) > 1:
-		result.Summary = fmt.Sprintf("%s, and %s", counting[0].Summary, model.Count(len(counting)-1, "more finding"))
+		result.Summary = fmt.Sprintf("%s, and %s", counting[0].Summary, words.Count(len(counting)-1, "more finding"))
 	case len(counting) == 1:
 		result.Summary = counting[0].Summary
 	case result.Verdict == report.Incomplete:
@@ -167,7 +171,7 @@ func conclude(result *report.Report, plans []*plan.Plan) {
 	case len(result.Demand) == 0:
 		result.Summary = "the plan takes nothing that tffit judges"
 	default:
-		result.Summary = fmt.Sprintf("the plan fits (%s judged)", model.Count(len(result.Demand), "resource"))
+		result.Summary = fmt.Sprintf("the plan fits (%s judged)", words.Count(len(result.Demand), "resource"))
 	}
 	if slices.ContainsFunc(plans, func(p *plan.Plan) bool { return p.StateUnknown }) {
 		result.Summary += "; without a state, everything is taken as new"
@@ -176,7 +180,7 @@ func conclude(result *report.Report, plans []*plan.Plan) {
 
 // inWhatWasChecked names what a tenant can see, if all of that was checked.
 func inWhatWasChecked(result *report.Report) string {
-	needsOperator := []string{model.NoValidHost, model.NoValidBackend, model.AddressExhausted}
+	needsOperator := []string{rule.NoValidHost.Name, rule.NoValidBackend.Name, rule.AddressExhausted.Name}
 	if slices.ContainsFunc(result.Unchecked, func(gap report.Unchecked) bool { return !slices.Contains(needsOperator, gap.Rule) }) {
 		return ""
 	}

@@ -7,8 +7,10 @@ import (
 
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/plan"
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/apply"
 	"github.com/tffit/tffit/preflight/internal/openstack"
+	"github.com/tffit/tffit/preflight/internal/rule"
+	"github.com/tffit/tffit/preflight/internal/words"
 )
 
 // WithCapacity returns a tenant's snapshot with the hosts, pools, address use,
@@ -42,7 +44,7 @@ func WithCapacity(snapshot, file *cloud.Snapshot, plans []*plan.Plan) (*cloud.Sn
 		settleDoubts(m, &merged, plans)
 		if m.Servers+m.Volumes > 0 {
 			notes = append(notes, fmt.Sprintf("allowed for %s and %s that came or went since the capacity file",
-				model.Count(m.Servers, "server"), model.Count(m.Volumes, "volume")))
+				words.Count(m.Servers, "server"), words.Count(m.Volumes, "volume")))
 		}
 	}
 	return &merged, notes, nil
@@ -62,16 +64,16 @@ func mismatch(file *cloud.Snapshot, target *cloud.OpenStack) error {
 }
 
 func settleDoubts(m *openstack.Merge, merged *cloud.Snapshot, plans []*plan.Plan) {
-	if m.Hosts.Data.Renamed && openstack.NamesHosts(model.NewApply(plans, model.Phase{})) {
-		m.Withdraw(model.NoValidHost, "the plan names a host, and the capacity file hides the names")
+	if m.Hosts.Data.Renamed && openstack.NamesHosts(apply.New(plans, apply.Phase{})) {
+		m.Withdraw(rule.NoValidHost.Name, "the plan names a host, and the capacity file hides the names")
 	}
 	if len(m.Doubts) == 0 {
 		return
 	}
-	findings := judge(plans, merged, true, model.Phase{Parallelism: defaultParallelism}).Findings
-	for rule, reason := range m.Doubts {
-		if len(plans) == 0 || slices.ContainsFunc(findings, func(f *model.Finding) bool { return f.Rule == rule && f.Failing > 0 }) {
-			m.Withdraw(rule, reason)
+	findings := judge(plans, merged, rule.VerdictOnly, apply.Phase{Parallelism: defaultParallelism}).Findings
+	for name, reason := range m.Doubts {
+		if len(plans) == 0 || slices.ContainsFunc(findings, func(f *rule.Finding) bool { return f.Rule == name && f.Failing > 0 }) {
+			m.Withdraw(name, reason)
 		}
 	}
 }

@@ -8,7 +8,8 @@ import (
 
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/plan"
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/apply"
+	"github.com/tffit/tffit/preflight/internal/rule"
 	"github.com/tffit/tffit/preflight/report"
 )
 
@@ -46,7 +47,8 @@ func Check(plans []*plan.Plan, snapshot *cloud.Snapshot, options Options) (*repo
 	if err != nil {
 		return nil, err
 	}
-	check := judge(plans, snapshot, false, model.Phase{Parallelism: options.Parallelism})
+	check := judge(plans, snapshot, rule.Full, apply.Phase{Parallelism: options.Parallelism})
+	dropConsequences(check, options)
 	result := newReport(check)
 	checkAge(result, snapshot, options)
 	if err := annotate(result, check, options); err != nil {
@@ -58,22 +60,32 @@ func Check(plans []*plan.Plan, snapshot *cloud.Snapshot, options Options) (*repo
 	return result, nil
 }
 
-func judge(plans []*plan.Plan, snapshot *cloud.Snapshot, brief bool, phases ...model.Phase) *model.Check {
-	return runRules(&model.Check{Apply: model.NewApply(plans, phases...), Snapshot: snapshot, Brief: brief})
-}
-
-func runRules(check *model.Check) *model.Check {
-	for _, p := range check.Plans {
-		for _, gap := range p.Gaps {
-			if gap.Address.Type == "" || slices.ContainsFunc(clouds, func(kind model.Cloud) bool { return kind.Judges(gap.Address.Type) }) {
-				check.Unchecked(model.PlanIncomplete, gap.Reason, gap.Cure)
-			}
-		}
-	}
+// judge runs every rule of every cloud.
+func judge(plans []*plan.Plan, snapshot *cloud.Snapshot, effort rule.Effort, phases ...apply.Phase) *rule.Check {
+	check := rule.NewCheck(apply.New(plans, phases...), snapshot, effort)
+	checkPlanGaps(check.Pass(rule.PlanIncomplete))
+	checkResourceTypes(check.Pass(rule.NotModelled))
 	for _, kind := range clouds {
 		kind.Check(check)
 	}
 	return check
+}
+
+// dropConsequences leaves out the gaps that only follow from a not-found finding
+// that counts. If the user accepts that finding, the gaps stay.
+func dropConsequences(check *rule.Check, options Options) {
+	refused := map[*apply.Instance]bool{}
+	for _, finding := range check.Findings {
+		if finding.Rule == rule.NotFound.Name && finding.Severity == report.SeverityFail && !accepts(options, finding) {
+			for _, instance := range finding.About {
+				refused[instance] = true
+			}
+		}
+	}
+	check.Gaps = slices.DeleteFunc(check.Gaps, func(gap *rule.Gap) bool {
+		_, missing := gap.Reason.(rule.Missing)
+		return missing && slices.ContainsFunc(gap.About, func(i *apply.Instance) bool { return refused[i] })
+	})
 }
 
 func checkAge(result *report.Report, snapshot *cloud.Snapshot, options Options) {
@@ -83,7 +95,7 @@ func checkAge(result *report.Report, snapshot *cloud.Snapshot, options Options) 
 	result.TakenAt = snapshot.TakenAt
 	if age := cmp.Or(options.Now, time.Now()).Sub(snapshot.TakenAt); options.MaxAge > 0 && age > options.MaxAge {
 		result.Unchecked = append(result.Unchecked, report.Unchecked{
-			Rule: model.StaleSnapshot, Cure: "take a new snapshot",
+			Rule: rule.StaleSnapshot.Name, Cure: "take a new snapshot",
 			Reason: fmt.Sprintf("the snapshot is %s old, and --max-age is %s", age.Round(time.Second), options.MaxAge),
 		})
 	}

@@ -9,8 +9,9 @@ import (
 
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/plan"
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/apply"
 	"github.com/tffit/tffit/preflight/internal/openstack"
+	"github.com/tffit/tffit/preflight/internal/rule"
 )
 
 // Needs returns what checking the plans will look at, given what is known so
@@ -26,13 +27,9 @@ func Needs(plans []*plan.Plan, known *cloud.Snapshot) cloud.Query {
 	return needs(plans, known)
 }
 
+// needs runs the rules for their questions alone.
 func needs(plans []*plan.Plan, known *cloud.Snapshot) cloud.Query {
-	var query cloud.Query
-	apply := model.NewApply(plans, model.Phase{})
-	for _, kind := range clouds {
-		kind.Needs(apply, known, &query)
-	}
-	return query
+	return judge(plans, known, rule.Approximate, apply.Phase{Parallelism: 1}).Query
 }
 
 // One answer can raise the next question, but never many times over.

@@ -6,13 +6,13 @@ import (
 	"sort"
 
 	"github.com/tffit/tffit/plan"
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/apply"
 )
 
 // A knob is a number that can be lowered: a variable, or else a resource's own
 // count or for_each.
 type knob struct {
-	example  *model.Instance
+	example  *apply.Instance
 	variable string
 	now      int
 	// dropped returns the instances that go at a lower value.
@@ -23,7 +23,7 @@ type knob struct {
 const mostKnobs = 6
 
 // variableKnob turns one variable while others are held at lower values.
-func variableKnob(example *model.Instance, name string, held map[string]int) knob {
+func variableKnob(example *apply.Instance, name string, held map[string]int) knob {
 	return knob{example, name, example.Plan.Counts[name], func(value int) ([]plan.Address, bool) {
 		counts := map[string]int{}
 		maps.Copy(counts, held)
@@ -62,8 +62,8 @@ func (a *adviser) knobs() (knobs []knob) {
 
 // ownKnob lowers a resource's own count, and those of the resources that are
 // paired with it one to one. Of for_each keys, new ones go before those that exist.
-func (a *adviser) ownKnob(example *model.Instance) knob {
-	var members []*model.Instance
+func (a *adviser) ownKnob(example *apply.Instance) knob {
+	var members []*apply.Instance
 	for _, instance := range a.check.Instances {
 		if instance.Plan == example.Plan && instance.Address.Resource() == example.Address.Resource() && instance.Stays() {
 			members = append(members, instance)
@@ -83,7 +83,7 @@ func (a *adviser) ownKnob(example *model.Instance) knob {
 
 // followers returns, by key, the instances of equally repeated resources that
 // depend on the example's, such as its attachments.
-func (a *adviser) followers(example *model.Instance, size int) map[string][]plan.Address {
+func (a *adviser) followers(example *apply.Instance, size int) map[string][]plan.Address {
 	byBlock := map[*plan.Block][]plan.Address{}
 	block := example.Address.Block()
 	for _, instance := range a.check.Instances {

@@ -10,41 +10,92 @@ import (
 	"github.com/tffit/tffit/preflight/internal/kube"
 	"github.com/tffit/tffit/preflight/internal/model"
 	"github.com/tffit/tffit/preflight/internal/openstack"
+	"github.com/tffit/tffit/preflight/internal/rule"
 	"github.com/tffit/tffit/preflight/report"
 )
 
-// Kubernetes comes last, since it adds questions about disks to the others'.
-var clouds = []model.Cloud{openstack.Cloud, aws.Cloud, gce.Cloud, kube.Cloud}
+var clouds = []rule.Cloud{
+	// One line a cloud.
+	model.Adapt(openstack.Cloud),
+
+	model.Adapt(aws.Cloud),
+
+	model.Adapt(gce.Cloud),
+
+	// Kubernetes comes last, since it adds questions about disks to the others'.
+	model.Adapt(kube.Cloud),
+}
 
 // generalRules hold on every cloud.
-var generalRules = []model.Rule{
-	{Name: model.PlanIncomplete, Doc: `
+var generalRules = []rule.Text{
+	{Kind: rule.PlanIncomplete, Doc: `
 Some resource that could consume capacity is missing from what was read: its
-count is not known yet, the plan defers it, or its action is new to tffit. Such
-a plan cannot pass.`},
-	{Name: model.StaleSnapshot, Doc: `
+count is not known yet, the plan defers it, or its action is new to tffit. Or
+the state was not read, or not refreshed, and the cloud shows that it matters.
+Such a plan cannot pass.`},
+	{Kind: rule.NotModelled, Doc: `
+On every cloud, a plan cannot pass if it changes a resource whose provider tffit
+judges and whose type it does not know.`},
+	{Kind: rule.StaleSnapshot, Doc: `
 With --max-age, a snapshot older than that cannot give a pass. Its findings
 still count.`},
+}
+
+// roleOf looks a resource type up in the table of the cloud that it belongs to.
+func roleOf(resourceType string) rule.Role {
+	for _, kind := range clouds {
+		role := kind.Role(resourceType)
+		if role != rule.Foreign {
+			return role
+		}
+	}
+	return rule.Foreign
+}
+
+// checkPlanGaps reports the parts of a plan that are missing and may take something.
+func checkPlanGaps(pass *rule.Pass) {
+	for _, p := range pass.Plans {
+		for _, gap := range p.Gaps {
+			if gap.Address.Type == "" || roleOf(gap.Address.Type).MayTake() {
+				pass.Unchecked(rule.Limitation{Text: gap.Reason, CuredBy: rule.Cure{Text: gap.Cure}})
+			}
+		}
+	}
+}
+
+// checkResourceTypes reports the changes whose type has no row in its cloud's table.
+func checkResourceTypes(pass *rule.Pass) {
+	for _, instance := range pass.Instances {
+		if instance.Changes() && roleOf(instance.Address.Type) == rule.NoRow {
+			pass.Unchecked(rule.UnknownType{Type: instance.Address.Type}, instance)
+		}
+	}
 }
 
 // Rules returns every rule, sorted by name.
 func Rules() []report.Rule {
 	byName := map[string]report.Rule{}
-	add := func(rule model.Rule, heading string, clouds ...string) {
-		all := byName[rule.Name]
-		all.Name, all.Summary, all.Clouds = rule.Name, model.Summaries[rule.Name], append(all.Clouds, clouds...)
-		all.Doc = strings.TrimSpace(all.Doc + "\n\n" + heading + strings.TrimSpace(rule.Doc))
-		byName[rule.Name] = all
+	add := func(text rule.Text, heading string, cloudNames ...string) {
+		all := byName[text.Kind.Name]
+		all.Name = text.Kind.Name
+		all.Summary = text.Kind.Summary
+		all.Doc = strings.TrimSpace(all.Doc + "\n\n" + heading + strings.TrimSpace(text.Doc))
+		for _, name := range cloudNames {
+			if !slices.Contains(all.Clouds, name) {
+				all.Clouds = append(all.Clouds, name)
+			}
+		}
+		byName[text.Kind.Name] = all
 	}
-	var names []string
+	var everyCloud []string
 	for _, kind := range clouds {
-		names = append(names, kind.Name)
-		for _, rule := range kind.Rules {
-			add(rule, "On "+kind.Title+":\n\n", kind.Name)
+		everyCloud = append(everyCloud, kind.Name)
+		for _, text := range kind.Rules {
+			add(text, "On "+kind.Title+":\n\n", kind.Name)
 		}
 	}
-	for _, rule := range generalRules {
-		add(rule, "", names...)
+	for _, text := range generalRules {
+		add(text, "", everyCloud...)
 	}
 	return slices.SortedFunc(maps.Values(byName), func(a, b report.Rule) int { return strings.Compare(a.Name, b.Name) })
 }

@@ -48,7 +48,7 @@ func newBounds(p *Problem) *bounds {
 
 func (b *bounds) eachStock(shape int, visit func(bin, stock int, amount int64)) {
 	for bin, offer := range b.Shapes[shape].Offers {
-		if offer.Refusal != "" {
+		if offer.Refusal != nil {
 			continue
 		}
 		for _, need := range offer.Needs {
@@ -68,7 +68,7 @@ func (n Need) slots(free []int64) (slots int64) {
 
 // slots counts how many of a shape fit in one bin.
 func (o Offer) slots(free []int64) int64 {
-	if o.Refusal != "" {
+	if o.Refusal != nil {
 		return 0
 	}
 	slots := int64(plenty)
@@ -128,7 +128,7 @@ func (b *bounds) leastWorth(t, s int) int64 {
 			continue
 		}
 		ours := b.Shapes[s].Offers[bin]
-		if ours.Refusal != "" || len(ours.Needs) == 0 {
+		if ours.Refusal != nil || len(ours.Needs) == 0 {
 			return 0
 		}
 		for _, need := range ours.Needs {

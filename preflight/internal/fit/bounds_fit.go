@@ -76,7 +76,7 @@ func (b *bounds) mostWorth(t, s int) (worth int64) {
 	}
 	for bin, theirs := range b.Shapes[t].Offers {
 		ours := b.Shapes[s].Offers[bin]
-		if ours.Refusal != "" || theirs.Refusal != "" {
+		if ours.Refusal != nil || theirs.Refusal != nil {
 			continue
 		}
 		for _, need := range ours.Needs {

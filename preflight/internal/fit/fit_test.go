@@ -30,7 +30,7 @@ func drawProblem(t *rapid.T) *Problem {
 				offer.Needs = append(offer.Needs, Need{amounts[2], []int{2 * bins}})
 			}
 			if rapid.IntRange(0, 5).Draw(t, "refuses") == 5 {
-				offer.Refusal = "ruled out"
+				offer.Refusal = Leaving{}
 			}
 			shape.Offers = append(shape.Offers, offer)
 		}
@@ -83,7 +83,7 @@ func explore(p *Problem, steps []order.Step, free []int64) (succeeds, fails bool
 		return succeeds, fails
 	}
 	for bin, offer := range p.Shapes[p.Items[at].Shape].Offers {
-		left, fits := slices.Clone(free), offer.Refusal == "" && (!p.Items[at].Moves || p.Items[at].From != bin)
+		left, fits := slices.Clone(free), offer.Refusal == nil && (!p.Items[at].Moves || p.Items[at].From != bin)
 		for _, need := range offer.Needs {
 			left[need.From[0]] -= need.Amount
 			fits = fits && left[need.From[0]] >= 0
@@ -111,7 +111,7 @@ func TestAgreesWithExhaustiveSearch(t *testing.T) {
 		if sawSuccess && !succeeds || sawFailure && !fails || got.Proved && succeeds && fails {
 			t.Fatalf("got %+v, but some run succeeds: %v, and some fails: %v", got, succeeds, fails)
 		}
-		p.Brief = true
+		p.VerdictOnly = true
 		if brief := Judge(p); (brief.Outcome == Fits) != (got.Outcome == Fits) {
 			t.Fatalf("brief outcome %v, full outcome %v", brief.Outcome, got.Outcome)
 		}
@@ -124,7 +124,7 @@ func TestAgreesWithExhaustiveSearch(t *testing.T) {
 // grid makes equal bins, and for each size a family of that many items.
 func grid(bins int, capacity int64, counts map[int64]int) *Problem {
 	p := &Problem{Graph: &order.Graph{}, Bins: make([]string, bins), Parallelism: 10, Weighers: []Weigher{spread(bins)}}
-	p.Stocks = slices.Repeat([]Stock{{"ram", capacity, capacity}}, 2*bins)
+	p.Stocks = slices.Repeat([]Stock{{Class: "ram", Capacity: capacity, Free: capacity}}, 2*bins)
 	for size := range capacity + 1 {
 		if counts[size] == 0 {
 			continue

@@ -106,11 +106,11 @@ func permutation(size, n int) []int {
 
 func replayOrders(b *bounds, short bool) Result {
 	runs, replayer := newRuns(b), newReplayer(b)
-	result := Result{Proved: short, Lacking: short}
+	result := Result{Outcome: Fits, Proved: short, Lacking: short}
 	most, work := mostOrders, mostWork
 	if short {
 		most, work = countingOrders, mostWork/16
-	} else if b.Hasty {
+	} else if b.Approximate {
 		most = 2
 	}
 	for n := 0; n < most && (n < fewestOrders || replayer.work < work); n++ {
@@ -124,7 +124,7 @@ func replayOrders(b *bounds, short bool) Result {
 		stuck := n == 0 && placed == 0
 		result.Proved = result.Proved || stuck
 		result.Lacking = result.Lacking || stuck && !b.releasesWait()
-		if stuck || b.Brief {
+		if stuck || b.VerdictOnly {
 			break
 		}
 	}
@@ -136,7 +136,7 @@ func replayOrders(b *bounds, short bool) Result {
 	default:
 		result.Outcome = Race
 	}
-	if !b.Brief {
+	if !b.VerdictOnly {
 		result.Shortages = replayer.shortages(short)
 	}
 	return result

@@ -27,11 +27,11 @@ type Problem struct {
 	Constraint func() Constraint
 	// Atomic means that a step stops at its first item that finds no place.
 	Atomic bool
-	// Brief stops at the first order that fails, for callers that only ask
+	// VerdictOnly stops at the first order that fails, for callers that only ask
 	// whether all fit.
-	Brief bool
-	// Hasty tries only a few orders. A fit is then a hint, to be confirmed.
-	Hasty bool
+	VerdictOnly bool
+	// Approximate tries only a few orders. A fit is then a hint, to be confirmed.
+	Approximate bool
 }
 
 // A Stock is something that is used up. It may serve several bins. A cap such
@@ -40,7 +40,19 @@ type Stock struct {
 	Class string
 	// Free is negative where use exceeds Capacity.
 	Capacity, Free int64
+	// Cap, if not nil, makes the stock stand for a rule. It is the reason to give
+	// where the stock runs out.
+	Cap Refusal
 }
+
+// A Refusal says why a bin is ruled out, in words that follow a count of bins,
+// such as "outside zone east". Its dynamic type must be comparable.
+type Refusal interface{ String() string }
+
+// Leaving is the Refusal of the bin that an item must move away from.
+type Leaving struct{}
+
+func (Leaving) String() string { return "is where it is now" }
 
 // A Shape is a kind of item.
 type Shape struct {
@@ -54,7 +66,7 @@ type Shape struct {
 type Offer struct {
 	// Needs draw on disjoint stocks.
 	Needs   []Need
-	Refusal string
+	Refusal Refusal
 }
 
 // A Need is an amount above zero that must come whole from one of these stocks.
@@ -112,8 +124,8 @@ type State struct {
 
 // A Constraint is a rule that depends on where other items went, like affinity.
 type Constraint interface {
-	// Refusal says why a Constrained shape may not go to the bin now, or is "".
-	Refusal(shape, bin int) string
+	// Refusal says why a Constrained shape may not go to the bin now, or is nil.
+	Refusal(shape, bin int) Refusal
 	Placed(shape, bin int)
 	// Released is given an index into Problem.Releases.
 	Released(release int)
@@ -122,10 +134,10 @@ type Constraint interface {
 // An Outcome is how a problem fares.
 type Outcome int
 
-// The outcomes, mildest first.
+// The outcomes, mildest first. The zero Outcome is none of them.
 const (
 	// Fits in every order.
-	Fits Outcome = iota
+	Fits Outcome = iota + 1
 	// Race: some orders leave an item without a place, and some do not.
 	Race
 	// Short in every order.
@@ -150,10 +162,10 @@ type Result struct {
 func Judge(problem *Problem) Result {
 	b := newBounds(problem)
 	if b.alwaysFits() {
-		return Result{Proved: true}
+		return Result{Outcome: Fits, Proved: true}
 	}
 	short := b.alwaysShort()
-	if short && problem.Brief {
+	if short && problem.VerdictOnly {
 		return Result{Outcome: Short, Proved: true, Lacking: true, Failing: 1, FailingMax: 1}
 	}
 	return replayOrders(b, short)

@@ -54,7 +54,7 @@ func changesAgain(changed []int) bool {
 }
 
 func (r *replayer) accepts(shape, bin int) bool {
-	return r.Shapes[shape].Offers[bin].Refusal == "" && r.lacking(shape, bin) < 0
+	return r.Shapes[shape].Offers[bin].Refusal == nil && r.lacking(shape, bin) < 0
 }
 
 func (r *replayer) rebuild(shape int) {

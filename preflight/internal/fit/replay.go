@@ -110,7 +110,7 @@ func (r *replayer) schedule(step order.Step) (lost, placed int) {
 			placed++
 			continue
 		}
-		if r.losses[item.Shape]++; r.losses[item.Shape] == 1 && !r.Brief {
+		if r.losses[item.Shape]++; r.losses[item.Shape] == 1 && !r.VerdictOnly {
 			r.reasons[item.Shape] = r.tally(item)
 		}
 		if lost++; r.Atomic {
@@ -132,7 +132,7 @@ func (r *replayer) choose(item Item) int {
 		switch {
 		case best.version != r.versions[bin] || r.lacking(item.Shape, bin) >= 0:
 			ranking.pop()
-		case r.refusal(item, bin) != "":
+		case r.refusal(item, bin) != nil:
 			r.aside = append(r.aside, ranking.pop())
 		case r.Subset <= 1:
 			r.choices = append(r.choices, best)
@@ -168,17 +168,14 @@ func (r *replayer) supplier(need Need) int {
 	return -1
 }
 
-// SameBin is the reason given for the bin that a moving item is leaving.
-const SameBin = "is where it is now"
-
-func (r *replayer) refusal(item Item, bin int) string {
+func (r *replayer) refusal(item Item, bin int) Refusal {
 	switch {
 	case item.Moves && item.From == bin:
-		return SameBin
+		return Leaving{}
 	case r.Shapes[item.Shape].Constrained:
 		return r.constraint.Refusal(item.Shape, bin)
 	}
-	return ""
+	return nil
 }
 
 func (r *replayer) place(item Item, bin int) {

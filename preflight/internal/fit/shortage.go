@@ -2,6 +2,7 @@ package fit
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -20,9 +21,11 @@ type Shortage struct {
 
 // A Tally counts the bins that turned an item down for one reason.
 type Tally struct {
-	// Either Refusal says why they are ruled out, or Class what they lack.
-	Refusal, Class string
-	Bins           int
+	// Refusal says why they are ruled out, or which cap they have reached. If it
+	// is nil, they lack Class.
+	Refusal Refusal
+	Class   string
+	Bins    int
 	// Need and MostFree are amounts of Class.
 	Need, MostFree int64
 }
@@ -31,9 +34,10 @@ type Tally struct {
 type Row struct {
 	Bin, Fits int
 	// Refusal says why the bin is ruled out. If it is not, LimitedBy is the
-	// class that runs out first.
-	Refusal, LimitedBy string
-	Supplies           []Supply
+	// supply that runs out first, and is zero if the shape needs nothing there.
+	Refusal   Refusal
+	LimitedBy Supply
+	Supplies  []Supply
 }
 
 // A Supply is what a bin has of a class that the shape needs.
@@ -42,33 +46,76 @@ type Supply struct {
 	Need, Capacity, Free int64
 	// Shared means that other bins draw on it too.
 	Shared bool
+	// Cap is as in Stock.
+	Cap Refusal
 }
 
 // tally records the reasons while the state is as the lost item met it.
 func (r *replayer) tally(item Item) []Tally {
 	var tallies []Tally
-	for bin, offer := range r.Shapes[item.Shape].Offers {
-		found := Tally{Refusal: offer.Refusal}
-		if found.Refusal == "" {
-			found.Refusal = r.refusal(item, bin)
-		}
-		if at := r.lacking(item.Shape, bin); found.Refusal == "" && at >= 0 {
-			need := offer.Needs[at]
-			found.Class, found.Need = r.Stocks[need.From[0]].Class, need.Amount
-			for _, stock := range need.From {
-				found.MostFree = max(found.MostFree, r.state.Free[stock])
-			}
-		}
-		at := slices.IndexFunc(tallies, func(t Tally) bool { return t.Refusal == found.Refusal && t.Class == found.Class })
-		if at < 0 {
-			at, tallies = len(tallies), append(tallies, found)
-		}
-		tallies[at].Bins++
-		tallies[at].MostFree = max(tallies[at].MostFree, found.MostFree)
+	for bin := range r.Bins {
+		tallies = count(tallies, r.turnedDown(item, bin))
 	}
-	// Ruled out comes before full, since freeing room would not cure it.
+	return sorted(tallies)
+}
+
+// turnedDown says why one bin does not take the item now.
+func (r *replayer) turnedDown(item Item, bin int) Tally {
+	offer := r.Shapes[item.Shape].Offers[bin]
+	if offer.Refusal != nil {
+		return Tally{Refusal: offer.Refusal}
+	}
+	refusal := r.refusal(item, bin)
+	lacking := r.lacking(item.Shape, bin)
+	if refusal != nil || lacking < 0 {
+		return Tally{Refusal: refusal}
+	}
+	need := offer.Needs[lacking]
+	first := r.Stocks[need.From[0]]
+	found := Tally{Refusal: first.Cap, Class: first.Class, Need: need.Amount}
+	for _, stock := range need.From {
+		found.MostFree = max(found.MostFree, r.state.Free[stock])
+	}
+	return found
+}
+
+// TallyRows counts the bins that have no room, by their reason.
+func TallyRows(rows []Row) []Tally {
+	var tallies []Tally
+	for _, row := range rows {
+		if row.Fits > 0 {
+			continue
+		}
+		short := row.LimitedBy
+		tallies = count(tallies, Tally{
+			Refusal: cmp.Or(row.Refusal, short.Cap), Class: short.Class, Need: short.Need, MostFree: short.Free,
+		})
+	}
+	return sorted(tallies)
+}
+
+// count adds one bin to the tally that has its reason.
+func count(tallies []Tally, found Tally) []Tally {
+	for i, tally := range tallies {
+		if tally.Refusal == found.Refusal && tally.Class == found.Class {
+			tallies[i].Bins++
+			tallies[i].MostFree = max(tally.MostFree, found.MostFree)
+			return tallies
+		}
+	}
+	found.Bins = 1
+	return append(tallies, found)
+}
+
+// sorted puts the bins that are ruled out before those that are full, since
+// freeing room would not cure them.
+func sorted(tallies []Tally) []Tally {
 	slices.SortFunc(tallies, func(a, b Tally) int {
-		return cmp.Or(strings.Compare(a.Class, b.Class), b.Bins-a.Bins, strings.Compare(a.Refusal, b.Refusal))
+		return cmp.Or(
+			strings.Compare(a.Class, b.Class),
+			b.Bins-a.Bins,
+			strings.Compare(fmt.Sprint(a.Refusal), fmt.Sprint(b.Refusal)),
+		)
 	})
 	return tallies
 }
@@ -116,18 +163,19 @@ func Rooms(problem *Problem) []int64 {
 
 func (b *bounds) row(bin int, offer Offer, free []int64) Row {
 	row := Row{Bin: bin, Fits: int(offer.slots(free)), Refusal: offer.Refusal}
-	if offer.Refusal != "" {
+	if offer.Refusal != nil {
 		return row
 	}
 	for _, need := range offer.Needs {
-		supply := Supply{Class: b.Stocks[need.From[0]].Class, Need: need.Amount}
+		first := b.Stocks[need.From[0]]
+		supply := Supply{Class: first.Class, Cap: first.Cap, Need: need.Amount}
 		for _, stock := range need.From {
 			supply.Capacity += b.Stocks[stock].Capacity
 			supply.Shared = supply.Shared || b.shared[stock]
 			supply.Free += max(free[stock], 0)
 		}
-		if row.LimitedBy == "" && need.slots(free) == int64(row.Fits) {
-			row.LimitedBy = supply.Class
+		if row.LimitedBy.Need == 0 && need.slots(free) == int64(row.Fits) {
+			row.LimitedBy = supply
 		}
 		row.Supplies = append(row.Supplies, supply)
 	}

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tffit/tffit/preflight/internal/fit"
+	"github.com/tffit/tffit/preflight/internal/model/fit"
 )
 
 // A replay is the fit.Constraint of one order.

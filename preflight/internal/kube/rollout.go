@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
-	"github.com/tffit/tffit/preflight/internal/fit"
+	"github.com/tffit/tffit/preflight/internal/model/fit"
 	"github.com/tffit/tffit/preflight/internal/model"
 	"github.com/tffit/tffit/preflight/internal/order"
 )

@@ -1,3 +1,4 @@
+// Package model carries the clouds that have not moved to package rule yet.
 package model
 
 import (
@@ -7,6 +8,8 @@ import (
 
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/plan"
+	"github.com/tffit/tffit/preflight/internal/apply"
+	"github.com/tffit/tffit/preflight/internal/rule"
 	"github.com/tffit/tffit/preflight/report"
 )
 
@@ -28,58 +31,32 @@ type Check struct {
 	gaps     map[[2]string]*Gap
 }
 
-// A Finding is a report.Finding before its instances become addresses.
-type Finding struct {
-	report.Finding
-	About []*Instance
-	Stage Stage
-	Cause Cause
-	// Remedies are changes that may cure it. Each is proved before it is shown.
-	Remedies []Remedy
-	// MoreRemedies, if not nil, adds those that are costly to work out.
-	MoreRemedies func() []Remedy
-	// Tiers holds the competing instances by shape, those with least room first.
-	Tiers [][]*Instance
-}
-
-// Soften makes a risk of a finding that rests on an unconfirmed fact.
-func (f *Finding) Soften(why string) {
-	f.Severity, f.Evidence = report.SeverityRisk, append(f.Evidence, why)
-}
-
-// A Stage is when a failure strikes. What fails early never meets a later one.
-type Stage int
-
-// The stages.
-const (
-	AtRequest Stage = iota
-	AtScheduling
-	AtBuild
+// The types that have moved.
+type (
+	Apply    = apply.Apply
+	Instance = apply.Instance
+	Phase    = apply.Phase
+	Finding  = rule.Finding
+	Stage    = rule.Stage
+	Remedy   = rule.Remedy
 )
 
-// A Cause tells advice what is worth trying.
-type Cause int
-
-// The causes.
+// The constants that have moved.
 const (
-	// Mistake: neither fewer instances nor another order would help.
-	Mistake Cause = iota
-	// Shortage: there is too little in any order.
-	Shortage
-	// Order: there may be enough, but not in the order that the apply may take.
-	Order
-	// Race: instances get in each other's way when they are made at once.
-	Race
+	AtScheduling = rule.AtScheduling
+	AtBuild      = rule.AtBuild
+	Mistake      = rule.Mistake
+	Shortage     = rule.Shortage
+	Order        = rule.Order
+	Race         = rule.Race
 )
 
-// A Remedy is a change to the plan or the cloud.
-type Remedy struct {
-	Suggestion report.Suggestion
-	// Edit, if not nil, returns the new attributes of a change, or its After.
-	Edit func(change *plan.Change) plan.Value
-	// Alter, if not nil, returns the changed cloud. It leaves its argument be.
-	Alter func(snapshot *cloud.Snapshot) *cloud.Snapshot
-}
+// The functions that have moved.
+var (
+	NewApply = apply.New
+	Differs  = apply.Differs
+	MayLack  = apply.MayLack
+)
 
 // A Gap is a report.Unchecked before its instances become addresses.
 type Gap struct {

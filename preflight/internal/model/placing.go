@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tffit/tffit/preflight/internal/fit"
+	"github.com/tffit/tffit/preflight/internal/model/fit"
 	"github.com/tffit/tffit/preflight/report"
 )
 

@@ -1,26 +1,9 @@
 package model
 
-import (
-	"fmt"
-	"slices"
-
-	"github.com/tffit/tffit/plan"
-)
-
-// StateInDoubt reports whether what exists may be this plan's own, so that a
-// shortage could come from counting it twice.
-func (i *Instance) StateInDoubt() bool {
-	return i.Plan.StateUnknown || slices.ContainsFunc(i.Plan.Gaps, func(gap plan.Gap) bool { return gap.Existing })
-}
+import "fmt"
 
 // StateCure is the cure for what StateInDoubt leaves unchecked.
 const StateCure = "check a plan instead, or give the state with --state"
-
-// TakenOnTrust reports whether only an unrefreshed state says that the object
-// exists. If it is gone, a real plan creates it again.
-func (i *Instance) TakenOnTrust() bool {
-	return i.Plan.Unrefreshed && (i.Action == plan.NoOp || i.Action == plan.Update)
-}
 
 const refreshCure = "check a plan instead, or refresh the state first"
 
@@ -56,10 +39,4 @@ func (c *Check) Drifted(instance *Instance, attribute string) {
 // TrustGroup records that a group of machines is not compared with the cloud.
 func (c *Check) TrustGroup(group *Instance) {
 	c.Assume(fmt.Sprintf("%s exists at the size that the unrefreshed state gives", group.Address.Block()))
-}
-
-// MayLack reports whether resources of a matching type may be missing from the
-// plan's changes.
-func MayLack(p *plan.Plan, matches func(resourceType string) bool) bool {
-	return slices.ContainsFunc(p.Gaps, func(gap plan.Gap) bool { return gap.Address.Type == "" || matches(gap.Address.Type) })
 }

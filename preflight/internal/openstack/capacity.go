@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/tffit/tffit/cloud"
-	"github.com/tffit/tffit/preflight/internal/fit"
+	"github.com/tffit/tffit/preflight/internal/model/fit"
 	"github.com/tffit/tffit/preflight/internal/model"
 	"github.com/tffit/tffit/preflight/report"
 )

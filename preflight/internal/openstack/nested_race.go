@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/tffit/tffit/preflight/internal/fit"
+	"github.com/tffit/tffit/preflight/internal/model/fit"
 	"github.com/tffit/tffit/preflight/internal/model"
 	"github.com/tffit/tffit/preflight/report"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/tffit/tffit/cloud"
-	"github.com/tffit/tffit/preflight/internal/fit"
+	"github.com/tffit/tffit/preflight/internal/model/fit"
 )
 
 type stockKey struct {

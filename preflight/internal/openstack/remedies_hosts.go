@@ -8,7 +8,7 @@ import (
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/internal/shell"
 	"github.com/tffit/tffit/plan"
-	"github.com/tffit/tffit/preflight/internal/fit"
+	"github.com/tffit/tffit/preflight/internal/model/fit"
 	"github.com/tffit/tffit/preflight/internal/model"
 	"github.com/tffit/tffit/preflight/report"
 )

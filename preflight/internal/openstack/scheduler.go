@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/tffit/tffit/cloud"
-	"github.com/tffit/tffit/preflight/internal/fit"
+	"github.com/tffit/tffit/preflight/internal/model/fit"
 	"github.com/tffit/tffit/preflight/internal/model"
 )
 

@@ -26,10 +26,10 @@ type Claim struct {
 // An Outcome is how a limit fares.
 type Outcome int
 
-// The outcomes, mildest first.
+// The outcomes, mildest first. The zero Outcome is none of them.
 const (
 	// Fits in every order.
-	Fits Outcome = iota
+	Fits Outcome = iota + 1
 	// Unsure: it fits or not depending on the claims marked Maybe.
 	Unsure
 	// Race: some orders go over, and some do not.
@@ -53,7 +53,7 @@ type Result struct {
 // Judge decides a limit.
 func Judge(graph *order.Graph, limit Limit) Result {
 	if limit.Max < 0 {
-		return Result{}
+		return Result{Outcome: Fits}
 	}
 	result := newLedger(graph, limit, func(c Claim) bool { return !c.Maybe || c.Amount < 0 }).judge()
 	if result.Outcome == Fits && slices.ContainsFunc(limit.Claims, func(c Claim) bool { return c.Maybe }) {
@@ -92,12 +92,12 @@ func newLedger(graph *order.Graph, limit Limit, counts func(Claim) bool) *ledger
 
 func (l *ledger) judge() Result {
 	if len(l.takes) == 0 || l.used+l.unpaid() <= l.max {
-		return Result{}
+		return Result{Outcome: Fits}
 	}
 	result := Result{Takes: l.sum(l.takes), Frees: -l.sum(l.frees), Proved: true}
 	result.End = l.used + result.Takes - result.Frees
 	if result.Peak = l.peak(); result.Peak <= l.max {
-		return Result{}
+		return Result{Outcome: Fits}
 	}
 	fewest, most := l.refusals(l.freesFirst()), l.refusals(l.takesFirst())
 	result.Outcome = Over

@@ -1,4 +1,4 @@
-package model
+package apply
 
 import (
 	"github.com/tffit/tffit/plan"
@@ -34,7 +34,7 @@ const (
 )
 
 func orderSteps(graph *order.Graph, instances []*Instance) {
-	o := &orderer{graph, map[string][]*Instance{}, map[joint]order.Step{}}
+	o := &orderer{graph: graph, blocks: map[string][]*Instance{}, joints: map[joint]order.Step{}}
 	names := map[*plan.Block]string{}
 	for _, instance := range instances {
 		if instance.Take == order.None && instance.Free == order.None {
@@ -100,8 +100,10 @@ func (o *orderer) single(from *Instance, dependency plan.Dependency) order.Step 
 		return order.None
 	}
 	address := members[0].Address
-	address.Module, address.Key = from.Address.Module, dependency.Key
-	if target := from.siblings[address]; target != nil && target.Block == members[0].Block {
+	address.Module = from.Address.Module
+	address.Key = dependency.Key
+	target := from.siblings.byAddress[address]
+	if target != nil && target.Block == members[0].Block {
 		return target.Take
 	}
 	return order.None
@@ -113,8 +115,8 @@ func (o *orderer) joint(kind jointKind, from *Instance, block string) order.Step
 		return order.None
 	}
 	key := joint{kind: kind, block: block}
-	if module := (plan.Address{Module: from.Address.Module}); module.Module != "" &&
-		module.Block() == (plan.Address{Module: members[0].Address.Module}).Block() {
+	module := plan.Address{Module: from.Address.Module}
+	if module.Module != "" && module.Block() == (plan.Address{Module: members[0].Address.Module}).Block() {
 		key.module = module.Module
 	}
 	if step, made := o.joints[key]; made {
@@ -123,8 +125,10 @@ func (o *orderer) joint(kind jointKind, from *Instance, block string) order.Step
 	step := o.graph.Add(noFamily)
 	o.joints[key] = step
 	for _, member := range members {
+		if key.module != "" && member.Address.Module != key.module {
+			continue
+		}
 		switch {
-		case key.module != "" && member.Address.Module != key.module:
 		case kind == afterTakes:
 			o.graph.Require(member.Take, step)
 		case kind == afterEarlyFrees && !member.CreateFirst:

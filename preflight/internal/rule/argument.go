@@ -1,0 +1,157 @@
+package rule
+
+import (
+	"github.com/tffit/tffit/plan"
+	"github.com/tffit/tffit/preflight/internal/apply"
+)
+
+// An Argument is what the plan gives an argument of an instance, or a part of that.
+// One that is left out reads as the zero value of its type, as it does to a
+// provider. One that is not known before the apply gives a fact without a value.
+type Argument struct {
+	Instance *apply.Instance
+	value    plan.Value
+	// name is the argument of the resource, and part the innermost name below it.
+	name, part string
+}
+
+// Arg returns an argument of an instance, as the apply leaves it.
+func Arg(instance *apply.Instance, name string) Argument {
+	return Argument{Instance: instance, value: instance.After.Get(name), name: name}
+}
+
+// Name returns the argument's name, such as "block_device.uuid".
+func (a Argument) Name() string {
+	if a.part == "" {
+		return a.name
+	}
+	return a.name + "." + a.part
+}
+
+// Get returns an argument of a block, or an element of a map.
+func (a Argument) Get(name string) Argument {
+	a.value = a.value.Get(name)
+	a.part = name
+	return a
+}
+
+// First returns the first element or block.
+func (a Argument) First() Argument {
+	a.value = a.value.First()
+	return a
+}
+
+// Or returns the argument, with a default if it is left out.
+func (a Argument) Or(text string) Argument {
+	if a.Unset() {
+		a.value = plan.ValueOf(text)
+	}
+	return a
+}
+
+// Unset reports whether the configuration surely leaves the argument out.
+func (a Argument) Unset() bool { return a.value.Unset() }
+
+// Pending reports whether the configuration may give a value not known yet.
+func (a Argument) Pending() bool { return a.value.Pending() }
+
+// Hidden reports whether a Pending argument may also just be left out.
+func (a Argument) Hidden() bool { return a.value.Hidden() }
+
+// Reason returns the reason to give if the argument is Pending.
+func (a Argument) Reason() Reason { return UnknownArgument{Instance: a.Instance, Name: a.Name()} }
+
+func factOf[T any](a Argument, value T, known bool) Fact[T] {
+	if !known {
+		return Unknown[T](a.Reason())
+	}
+	return Known(value)
+}
+
+// Text returns a string, number or bool as text.
+func (a Argument) Text() Fact[string] {
+	text, known := a.value.AsText()
+	return factOf(a, text, known)
+}
+
+// Literal returns the text, if the argument is set and known.
+func (a Argument) Literal() (text string, given bool) {
+	text, known := a.value.AsText()
+	return text, known && text != ""
+}
+
+// Surely reports whether the argument is known to be this text.
+func (a Argument) Surely(wanted string) bool {
+	text, known := a.value.AsText()
+	return known && text == wanted
+}
+
+// MayBe reports whether the argument is this text, or is not known yet.
+func (a Argument) MayBe(wanted string) bool { return a.Pending() || a.Surely(wanted) }
+
+// Bool returns whether the argument is true.
+func (a Argument) Bool() Fact[bool] {
+	value, known := a.value.AsBool()
+	return factOf(a, value, known)
+}
+
+// Int returns a whole number.
+func (a Argument) Int() Fact[int64] {
+	number, whole := a.value.Int()
+	if !whole && !a.Unset() && !a.Pending() {
+		return Unknown[int64](NotANumber{Instance: a.Instance, Name: a.Name()})
+	}
+	return factOf(a, number, !a.Pending())
+}
+
+// Items returns the elements of a list or set, or the blocks of one type.
+func (a Argument) Items() Fact[[]Argument] {
+	values, known := a.value.AsList()
+	items := make([]Argument, len(values))
+	for i, value := range values {
+		items[i] = a
+		items[i].value = value
+	}
+	return factOf(a, items, known)
+}
+
+// Texts returns a list of strings, if all of them are known.
+func (a Argument) Texts() Fact[[]string] {
+	values, _ := a.value.AsList()
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i], _ = value.AsText()
+	}
+	return factOf(a, texts, a.value.Settled())
+}
+
+// Keys returns the sorted names in a map or block.
+func (a Argument) Keys() Fact[[]string] {
+	keys, known := a.value.AsKeys()
+	return factOf(a, keys, known)
+}
+
+// Map returns a map of strings, if all of them are known.
+func (a Argument) Map() Fact[map[string]string] {
+	keys, _ := a.value.AsKeys()
+	texts := make(map[string]string, len(keys))
+	for _, key := range keys {
+		texts[key], _ = a.value.Get(key).AsText()
+	}
+	return factOf(a, texts, a.value.Settled())
+}
+
+// Source returns the instance of these types that a Pending argument surely comes
+// from, or nil.
+func (a Argument) Source(types ...string) *apply.Instance {
+	return a.Instance.Source(a.value, types...)
+}
+
+// Candidates returns every instance of these types that a Pending argument may
+// come from. The result must not be changed.
+func (a Argument) Candidates(types ...string) []*apply.Instance {
+	return a.Instance.Candidates(a.value, types...)
+}
+
+// Links returns all that a Pending argument may come from, data sources included.
+func (a Argument) Links() []plan.Link { return a.value.Links() }

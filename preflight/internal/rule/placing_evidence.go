@@ -1,0 +1,145 @@
+package rule
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tffit/tffit/preflight/internal/fit"
+	"github.com/tffit/tffit/preflight/internal/words"
+	"github.com/tffit/tffit/preflight/report"
+)
+
+const (
+	mostShapesExplained = 3
+	mostRows            = 20
+)
+
+func (p *Placing) evidence(result fit.Result) []string {
+	var lines []string
+	for _, shortage := range result.Shortages[:min(len(result.Shortages), mostShapesExplained)] {
+		lines = append(lines, p.explainRoom(shortage), p.explainPieces(shortage), p.ExplainRefusals(shortage))
+	}
+	lines = append(lines, p.explainOrder(result))
+	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+}
+
+func (p *Placing) explainRoom(s fit.Shortage) string {
+	if s.Room >= s.Wanted {
+		return fmt.Sprintf("%d x %s wanted; there is room for %d, but not once all else is taken into account.",
+			s.Wanted, p.Labels[s.Shape], s.Room)
+	}
+	return fmt.Sprintf("%d x %s wanted, room for %d.", s.Wanted, p.Labels[s.Shape], s.Room)
+}
+
+// explainPieces returns "" unless more would fit if the free room were in one place.
+func (p *Placing) explainPieces(s fit.Shortage) string {
+	class := scarcest(s.Rows)
+	var free, need, fits int64
+	for _, row := range s.Rows {
+		if class != "" && row.LimitedBy.Class == class && !row.LimitedBy.Shared {
+			free += row.LimitedBy.Free
+			need = row.LimitedBy.Need
+			fits += int64(row.Fits)
+		}
+	}
+	if s.Room >= s.Wanted || need == 0 || free/need <= fits {
+		return ""
+	}
+	amount := words.Total(free, cmp.Or(p.Units[class], class))
+	return fmt.Sprintf("The %ss have %s free, but in pieces too small for this %s.", p.Place, amount, p.Thing)
+}
+
+// ExplainRefusals says why each place turned down the first item that was lost.
+func (p *Placing) ExplainRefusals(s fit.Shortage) string {
+	if len(s.Reasons) == 0 {
+		return fmt.Sprintf("There is no %s at all.", p.Place)
+	}
+	var reasons []string
+	for _, tally := range s.Reasons {
+		reasons = append(reasons, fmt.Sprintf("%d %s", tally.Bins, p.ExplainTally(tally)))
+	}
+	return fmt.Sprintf("The first to fail meets %s: %s.", words.Count(len(p.Bins), p.Place), strings.Join(reasons, ", "))
+}
+
+// ExplainTally words the reason that some places have in common.
+func (p *Placing) ExplainTally(tally fit.Tally) string {
+	if tally.Refusal != nil {
+		return tally.Refusal.String()
+	}
+	unit := p.Units[tally.Class]
+	return fmt.Sprintf("short of %s (need %s, most free %s)",
+		tally.Class, words.Amount(tally.Need, unit), words.Amount(tally.MostFree, unit))
+}
+
+func (p *Placing) explainOrder(result fit.Result) string {
+	switch {
+	case result.Outcome == fit.Race && len(p.Releases) > 0:
+		return "The creates race each other, and the destroys that make room."
+	case result.Outcome == fit.Race:
+		return fmt.Sprintf("The %ss that arrive first decide what room is left.", p.Thing)
+	case !result.Lacking && len(p.Releases) > 0:
+		return "The room that the plan frees comes too late."
+	case !result.Proved:
+		return fmt.Sprintf("An ideal packing might hold them, but the scheduler places each %s by itself.", p.Thing)
+	case result.FailingMax > result.Failing:
+		return fmt.Sprintf("The order in which the %ss arrive decides how many are left out.", p.Thing)
+	}
+	return ""
+}
+
+// Table draws up the rows for the class that most often runs out.
+func (p *Placing) Table(rows []fit.Row) *report.Places {
+	class := scarcest(rows)
+	rows = slices.Clone(rows)
+	slices.SortStableFunc(rows, func(a, b fit.Row) int {
+		return cmp.Or(b.Fits-a.Fits, strings.Compare(refusalText(a.Refusal), refusalText(b.Refusal)))
+	})
+	table := &report.Places{Kind: p.Place, Resource: class, Unit: p.Units[class], Rows: []report.Place{}}
+	table.Omitted = max(len(rows)-mostRows, 0)
+	for _, row := range rows[:len(rows)-table.Omitted] {
+		place := report.Place{
+			Name:      p.Bins[row.Bin],
+			Fits:      row.Fits,
+			LimitedBy: cmp.Or(refusalText(row.Refusal), refusalText(row.LimitedBy.Cap), row.LimitedBy.Class),
+		}
+		at := slices.IndexFunc(row.Supplies, func(s fit.Supply) bool { return s.Class == class && s.Cap == nil })
+		if at >= 0 {
+			supply := row.Supplies[at]
+			place.Capacity = supply.Capacity
+			place.Used = supply.Capacity - supply.Free
+			place.Planned = int64(row.Fits) * supply.Need
+		}
+		table.Rows = append(table.Rows, place)
+	}
+	return table
+}
+
+func refusalText(refusal fit.Refusal) string {
+	if refusal == nil {
+		return ""
+	}
+	return refusal.String()
+}
+
+// scarcest returns the class that limits the most places. A cap has no amounts to
+// draw, so a place that one limits counts for its first class.
+func scarcest(rows []fit.Row) string {
+	scarcest := ""
+	counts := map[string]int{}
+	for _, row := range rows {
+		supply := row.LimitedBy
+		if supply.Cap != nil {
+			supply = row.Supplies[0]
+		}
+		if supply.Class == "" || supply.Cap != nil {
+			continue
+		}
+		counts[supply.Class]++
+		if counts[supply.Class] > counts[scarcest] {
+			scarcest = supply.Class
+		}
+	}
+	return scarcest
+}
