@@ -68,12 +68,7 @@ func wholeNumber(into *int, most int) func(string) error {
 }
 
 func (c *capacityCommand) run(command *cobra.Command, _ []string) error {
-	options := preflight.CapacityOptions{
-		Flavor:       c.flavor,
-		Zone:         c.zone,
-		BootVolumeGB: int64(c.bootVolume),
-		MaxAge:       c.maxAge.bound(&c.clouds),
-	}
+	options := preflight.CapacityOptions{Flavor: c.flavor, Zone: c.zone, BootVolumeGB: int64(c.bootVolume)}
 	if c.count > 0 {
 		return c.ask(command.Context(), options)
 	}
@@ -82,6 +77,7 @@ func (c *capacityCommand) run(command *cobra.Command, _ []string) error {
 		if err != nil {
 			return nil, err
 		}
+		options.MaxAge = c.maxAge.bound(&c.clouds, snapshot)
 		return preflight.Capacity(snapshot, options)
 	})
 	if err != nil {
@@ -124,7 +120,10 @@ func (c *capacityCommand) check(ctx context.Context, options preflight.CapacityO
 	if snapshot, err = c.clouds.withCapacity(snapshot, published, plans, c.ui); err != nil {
 		return nil, err
 	}
-	return preflight.Check(plans, snapshot, preflight.Options{MaxAge: options.MaxAge, AllowUnchecked: c.allowUnchecked})
+	return preflight.Check(plans, snapshot, preflight.Options{
+		MaxAge:         c.maxAge.bound(&c.clouds, snapshot),
+		AllowUnchecked: c.allowUnchecked,
+	})
 }
 
 // reword takes out what only makes sense for an apply.

@@ -30,17 +30,19 @@ func (f *maxAgeFlag) addTo(command *cobra.Command) {
 	})
 }
 
-// bound returns how old the figures may be.
-func (f *maxAgeFlag) bound(clouds *cloudFlags) time.Duration {
-	if f.given || clouds.capacity == "" {
-		return f.limit
+// bound returns how old the snapshot's figures may be.
+func (f *maxAgeFlag) bound(clouds *cloudFlags, snapshot *cloud.Snapshot) time.Duration {
+	// Saving a snapshot must not make a capacity file pass that was too old even then.
+	drewOnStaleFile := snapshot.FinishedAt.Sub(snapshot.TakenAt) > capacityMaxAge
+	if !f.given && (clouds.capacity != "" || drewOnStaleFile) {
+		return capacityMaxAge
 	}
-	return capacityMaxAge
+	return f.limit
 }
 
 // boundFor is bound, but spares plans that the capacity file's figures have no bearing on.
 func (f *maxAgeFlag) boundFor(clouds *cloudFlags, plans []*plan.Plan, snapshot *cloud.Snapshot) time.Duration {
-	limit := f.bound(clouds)
+	limit := f.bound(clouds, snapshot)
 	// Finding out what the plans need takes as long as a check, so only an old file is worth it.
 	if f.given || limit == 0 || time.Since(snapshot.TakenAt) <= limit {
 		return limit

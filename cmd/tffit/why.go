@@ -62,6 +62,7 @@ func (c *whyCommand) run(command *cobra.Command, args []string) error {
 		if err != nil {
 			return nil, err
 		}
+		options.MaxAge = c.maxAge.bound(&c.clouds, snapshot)
 		return preflight.Why(snapshot, options)
 	})
 	if err != nil {
@@ -75,7 +76,7 @@ func (c *whyCommand) run(command *cobra.Command, args []string) error {
 
 func (c *whyCommand) options(args []string) (preflight.WhyOptions, error) {
 	addresses, stateErr := readAddresses(c.statePath)
-	options := preflight.WhyOptions{Addresses: addresses, ResizeTo: c.flavor, MaxAge: c.maxAge.bound(&c.clouds)}
+	options := preflight.WhyOptions{Addresses: addresses, ResizeTo: c.flavor}
 	// A local state that nobody asked for only adds labels.
 	if stateErr != nil && c.statePath != "" {
 		return options, stateErr
