@@ -128,7 +128,7 @@ func (p *planner) compare(instance *eval.Instance, d *decision, tainted bool) {
 		d.action = Replace
 	case untold:
 		d.untold = "whether its replace_triggered_by fires cannot be told"
-	case diff.Effect == schema.Untold:
+	case diff.Effect == schema.Unknown:
 		d.untold = "it exists, and whether " + diff.Cause + " changes or replaces it cannot be told without the provider"
 	case diff.Effect == schema.InPlace:
 		d.action, d.after = Update, diff.After

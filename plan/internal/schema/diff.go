@@ -18,6 +18,9 @@ type Diff struct {
 	After map[string]any
 }
 
+// Computed stands in Diff.After for an attribute that the apply works out anew.
+type Computed struct{}
+
 type differ struct {
 	resource
 	before, arguments map[string]any
@@ -26,10 +29,13 @@ type differ struct {
 // Compare takes the values that encoding/json decodes, and in the arguments also
 // eval.Unknown. The arguments that are named as late count as changed.
 func Compare(kind string, before, arguments map[string]any, late []string) Diff {
-	described, _ := lookUp(kind)
-	d := differ{described, before, arguments}
+	return lookUp(kind).diff(before, arguments, late)
+}
+
+func (r resource) diff(before, arguments map[string]any, late []string) Diff {
+	d := differ{r, before, arguments}
 	diff := Diff{After: maps.Clone(before)}
-	for _, name := range d.names("", arguments) {
+	for _, name := range d.names("", arguments, before) {
 		if name == "timeouts" {
 			continue
 		}
@@ -37,55 +43,65 @@ func Compare(kind string, before, arguments map[string]any, late []string) Diff 
 		if slices.Contains(late, name) {
 			found = found.or(d.changed(name))
 		}
-		if diff = diff.or(found); found.Effect == None {
+		if found.Effect == None {
 			continue
 		}
-		if diff.After[name] = filledIn(arguments[name], before[name]); arguments[name] == nil {
-			diff.After[name] = d.defaults[name]
-		}
-		if attribute := d.recomputes[name]; attribute != "" {
+		diff = diff.or(found)
+		diff.After[name] = d.updated(name, arguments[name], before[name])
+		if attribute, has := d.recomputes[name]; has {
 			diff.After[attribute] = Computed{}
 		}
 	}
 	return diff
 }
 
-// filledIn gives nested blocks the attributes that they had and do not set.
-func filledIn(written, stored any) any {
+// updated returns an argument as an update leaves it. Nested blocks keep the
+// computed attributes that they had.
+func (d differ) updated(path string, written, stored any) any {
+	if written == nil {
+		value, _ := d.leftOut(path)
+		return value
+	}
 	blocks, _ := written.([]any)
 	old, _ := stored.([]any)
-	if len(blocks) == 0 || len(blocks) != len(old) {
+	if len(blocks) == 0 || len(blocks) != len(old) || d.isWrapped(path) {
 		return written
 	}
 	blocks = slices.Clone(blocks)
 	for i := range blocks {
 		block, isBlock := blocks[i].(map[string]any)
-		if had, is := old[i].(map[string]any); is && isBlock {
-			had = maps.Clone(had)
-			for name, value := range block {
-				had[name] = filledIn(value, had[name])
-			}
-			blocks[i] = had
+		had, wasBlock := old[i].(map[string]any)
+		if !isBlock || !wasBlock {
+			continue
 		}
+		filled := maps.Clone(had)
+		for _, name := range d.names(path+".", block, had) {
+			filled[name] = d.updated(path+"."+name, block[name], had[name])
+		}
+		blocks[i] = filled
 	}
 	return blocks
 }
 
-// Computed stands in Diff.After for an attribute that the apply works out anew.
-type Computed struct{}
+func (d differ) isWrapped(path string) bool { return slices.Contains(d.wrapped, path) }
 
 func (a Diff) or(b Diff) Diff {
 	if b.Effect > a.Effect {
-		a.Effect, a.Cause = b.Effect, b.Cause
+		a.Effect = b.Effect
+		a.Cause = b.Cause
 	}
 	return a
 }
 
-// names returns the arguments of a block that are written, or that have a default.
-func (d differ) names(prefix string, written map[string]any) []string {
+// names returns the arguments of a block that are written, or that being left out resets.
+func (d differ) names(prefix string, written, stored map[string]any) []string {
 	names := slices.Collect(maps.Keys(written))
-	for path := range d.defaults {
-		if name, inside := strings.CutPrefix(path, prefix); inside && !strings.Contains(name, ".") {
+	for name, value := range stored {
+		// A state has no value for an argument that is newer than its provider.
+		if value == nil || value == "" {
+			continue
+		}
+		if _, resets := d.leftOut(prefix + name); resets {
 			names = append(names, name)
 		}
 	}
@@ -95,7 +111,8 @@ func (d differ) names(prefix string, written map[string]any) []string {
 
 func (d differ) changed(path string) Diff {
 	if d.effect != nil {
-		if effect := d.effect(path, d.before, d.arguments); effect != None {
+		effect := d.effect(path, d.before, d.arguments)
+		if effect != None {
 			return Diff{Effect: effect, Cause: path}
 		}
 	}
@@ -107,38 +124,49 @@ func (d differ) changed(path string) Diff {
 			return Diff{Effect: Replaces, Cause: path}
 		}
 	}
-	return Diff{Effect: Untold, Cause: path}
+	return Diff{Effect: Unknown, Cause: path}
 }
 
 func (d differ) compare(path string, written, stored any) Diff {
-	if list, is := written.([]any); written == nil || written == "" || is && len(list) == 0 {
-		var assumed bool
-		if written, assumed = d.defaults[path]; !assumed {
+	list, isList := written.([]any)
+	if written == nil || written == "" || isList && len(list) == 0 {
+		value, resets := d.leftOut(path)
+		if !resets && !d.isWrapped(path) || stored == nil || stored == "" {
 			return Diff{}
 		}
+		written = value
 	}
 	if isZero(written) && isZero(stored) {
 		return Diff{}
 	}
 	switch written := written.(type) {
+	case nil:
+		return d.changed(path)
 	case eval.Unknown:
-		if !written.AtApply && (!Descriptive(path) || d.changed(path).Effect != InPlace) {
-			return Diff{Effect: Untold, Cause: path}
-		}
+		return d.compareUnknown(path, written)
 	case []any:
-		if stored, _ := stored.([]any); len(stored) == len(written) {
-			return d.compareLists(path, written, stored)
-		}
+		stored, _ := stored.([]any)
+		return d.compareLists(path, written, stored)
 	case map[string]any:
 		stored, _ := stored.(map[string]any)
 		return d.compareMaps(path, written, stored)
-	case nil:
-	default:
-		if same := d.same[path]; text(written) == text(stored) || same != nil && stored != nil && same(text(written), text(stored)) {
-			return Diff{}
-		}
+	}
+	same := d.same[path]
+	if text(written) == text(stored) || same != nil && stored != nil && same(text(written), text(stored)) {
+		return Diff{}
 	}
 	return d.changed(path)
+}
+
+// compareUnknown counts as changed what a real plan does not know either. Any other
+// value may be the same or not, which matters unless the change would be harmless.
+func (d differ) compareUnknown(path string, written eval.Unknown) Diff {
+	changed := d.changed(path)
+	argument, _, _ := strings.Cut(path, ".")
+	if written.AtApply || Descriptive(argument) && changed.Effect == InPlace {
+		return changed
+	}
+	return Diff{Effect: Unknown, Cause: path}
 }
 
 func (d differ) compareMaps(path string, written, stored map[string]any) (diff Diff) {
@@ -160,13 +188,18 @@ func (d differ) compareMaps(path string, written, stored map[string]any) (diff D
 
 func (d differ) compareLists(path string, written, stored []any) (diff Diff) {
 	const longestSearched = 256
+	if len(written) != len(stored) {
+		return d.changed(path)
+	}
 	unordered := !slices.Contains(d.ordered, path) && len(stored) <= longestSearched
 	var unmatched []any
 	stored = slices.Clone(stored)
 	for _, item := range written {
 		at := -1
 		if unordered {
-			at = slices.IndexFunc(stored, func(candidate any) bool { return d.compareItems(path, item, candidate).Effect == None })
+			at = slices.IndexFunc(stored, func(candidate any) bool {
+				return d.compareItems(path, item, candidate).Effect == None
+			})
 		}
 		if at < 0 {
 			unmatched = append(unmatched, item)
@@ -184,11 +217,11 @@ func (d differ) compareLists(path string, written, stored []any) (diff Diff) {
 // has more attributes than were written.
 func (d differ) compareItems(path string, written, stored any) (diff Diff) {
 	block, isBlock := written.(map[string]any)
-	if !isBlock {
+	if !isBlock || d.isWrapped(path) {
 		return d.compare(path, written, stored)
 	}
 	attributes, _ := stored.(map[string]any)
-	for _, name := range d.names(path+".", block) {
+	for _, name := range d.names(path+".", block, attributes) {
 		diff = diff.or(d.compare(path+"."+name, block[name], attributes[name]))
 	}
 	return diff

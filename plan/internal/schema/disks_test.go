@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// Each effect but Untold is what OpenTofu planned with the lab's provider.
+// Each effect but Unknown is what OpenTofu planned with the lab's provider.
 func TestEffectsOnAWSAndGoogle(t *testing.T) {
 	objects := map[string]string{
 		"aws_instance":   `"instance_type": "m5.large", "user_data": "a", "tenancy": "default", "root_block_device": [{"volume_size": 10}]`,
@@ -27,18 +27,18 @@ func TestEffectsOnAWSAndGoogle(t *testing.T) {
 		"aws_instance": {
 			`"instance_type": "m5.xlarge"`: InPlace,
 			`"instance_type": "m6g.large"`: Replaces, `"instance_type": "a1.large"`: Replaces,
-			`"user_data": "b"`: InPlace, `"user_data": null, "user_data_replace_on_change": true`: Untold,
+			`"user_data": "b"`: InPlace, `"user_data": null, "user_data_replace_on_change": true`: Unknown,
 			`"user_data": "b", "user_data_replace_on_change": true`: Replaces,
 			`"tenancy": "dedicated"`:                                Replaces, `"root_block_device": [{"volume_size": 20}]`: InPlace,
 		},
 		"aws_ebs_volume": {`"size": 5`: InPlace, `"type": null`: None, `"multi_attach_enabled": null`: Replaces},
 		"google_compute_instance": {
-			`"attached_disk": null`: InPlace, `"attached_disk": [{"source": "d"}]`: Untold,
+			`"attached_disk": null`: InPlace, `"attached_disk": [{"source": "d"}]`: Unknown,
 			`"attached_disk": [{"source": "d", "mode": "READ_ONLY", "force_attach": true}]`: Replaces,
 			`"scratch_disk": null`: Replaces, `"scratch_disk": [{"interface": "SCSI"}]`: InPlace,
 			`"scheduling": [{}]`: Replaces, `"scheduling": null`: None,
-			`"boot_disk": [{"initialize_params": [{"size": 20}]}]`: Untold,
-			`"metadata_startup_script": null`:                      Replaces, `"metadata_startup_script": null, "metadata": {"startup-script": "a"}`: Untold,
+			`"boot_disk": [{"initialize_params": [{"size": 20}]}]`: Unknown,
+			`"metadata_startup_script": null`:                      Replaces, `"metadata_startup_script": null, "metadata": {"startup-script": "a"}`: Unknown,
 		},
 		"google_compute_disk": {`"size": 20`: InPlace, `"size": 5`: Replaces, `"type": null`: Replaces, `"provisioned_iops": 4000`: Replaces},
 		"google_compute_region_disk": {
