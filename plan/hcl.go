@@ -111,7 +111,7 @@ func imported(value any) any {
 	case eval.Unknown:
 		pending := &unknown{origin: configured}
 		for _, address := range value.Links {
-			pending.links = append(pending.links, Link{Address: Address(address)})
+			pending.links = append(pending.links, Link{Address: Address(address), Guessed: value.Optional})
 		}
 		return pending
 	case schema.Computed:

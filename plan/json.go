@@ -28,9 +28,10 @@ func fromJSON(data []byte) (*Plan, error) {
 		}
 		if !change.setAction(raw.Change.Actions) {
 			p.Gaps = append(p.Gaps, Gap{
-				Address: change.Address.Resource(),
-				Reason:  fmt.Sprintf("the actions %q on %s are not understood", raw.Change.Actions, change.Address),
-				Cure:    "upgrade tffit",
+				Address:  change.Address.Resource(),
+				Reason:   fmt.Sprintf("the actions %q on %s are not understood", raw.Change.Actions, change.Address),
+				Cure:     "upgrade tffit",
+				Existing: raw.Change.Before != nil,
 			})
 			continue
 		}
@@ -44,18 +45,16 @@ func fromJSON(data []byte) (*Plan, error) {
 	for _, deferred := range doc.Deferred {
 		address := deferred.Change.address().Resource()
 		p.Gaps = append(p.Gaps, Gap{
-			Address: address,
-			Reason:  fmt.Sprintf("the plan defers %s (%s)", address, deferred.Reason),
-			Cure:    "check the plan of the next round too",
+			Address:  address,
+			Reason:   fmt.Sprintf("the plan defers %s (%s)", address, deferred.Reason),
+			Cure:     "check the plan of the next round too",
+			Existing: deferred.Change.Change.Before != nil,
 		})
 	}
 	sortChanges(p.Changes)
 	addPriorState(p.Changes, doc.Prior.Values.Root)
 	inheritCreateFirst(p.Changes)
-	links := newLinker(config, p.Changes)
-	for _, change := range p.Changes {
-		links.markUnknowns(change, unknowns[change])
-	}
+	markUnknowns(config, p.Changes, unknowns)
 	p.Counts, p.dropped = config.counts(p.Changes)
 	p.secrets, p.source, p.replan = secrets.longestFirst(), config, p.withIDs
 	return p, nil

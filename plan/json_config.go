@@ -188,40 +188,13 @@ func (c *jsonConfig) variable(name string, module *jsonModule) Value {
 	return Value{&unknown{}}
 }
 
-// dependencies follows references through variables and outputs. Those that go
-// through a local or a dynamic block are lost, which only allows more orders.
+// dependencies misses those that go through a local or a dynamic block, which
+// only allows more orders.
 func (c *jsonConfig) dependencies(resource jsonResource) []Dependency {
 	found := map[Dependency]bool{}
-	seen := map[*tfjson.Expression]bool{}
-	var follow func(expression *tfjson.Expression, module *jsonModule)
-	follow = func(expression *tfjson.Expression, module *jsonModule) {
-		if expression == nil || expression.ExpressionData == nil || seen[expression] {
-			return
-		}
-		seen[expression] = true
-		for _, block := range expression.NestedBlocks {
-			for _, nested := range block {
-				follow(nested, module)
-			}
-		}
-		for _, ref := range c.references(expression) {
-			switch child := c.modules[childModule(module.path, ref.name, "")]; {
-			case ref.kind == toResource:
-				found[Dependency{ref.resourceIn(module.path).String(), ref.key}] = true
-			case ref.kind == toVariable && module.parent != nil:
-				follow(module.call.Expressions[ref.name], module.parent)
-			case ref.kind == toModule && child != nil:
-				for _, output := range ref.outputsOf(child) {
-					follow(output, child)
-				}
-			}
-		}
-	}
-	for _, expression := range resource.Expressions {
-		follow(expression, resource.module)
-	}
-	follow(resource.CountExpression, resource.module)
-	follow(resource.ForEachExpression, resource.module)
+	c.newReferenceWalk(func(ref reference, module *jsonModule) {
+		found[Dependency{ref.resourceIn(module.path).String(), ref.key}] = true
+	}).resource(resource)
 	c.addExplicit(found, resource.DependsOn, resource.module)
 	for module := resource.module; module.parent != nil; module = module.parent {
 		c.addExplicit(found, module.call.DependsOn, module.parent)

@@ -45,6 +45,11 @@ type document struct {
 		} `json:"values"`
 	} `json:"prior_state"`
 	Config *tfjson.Config `json:"configuration"`
+	// Relevant lists the attributes that any change refers to, dynamic blocks included.
+	Relevant []struct {
+		Resource  string `json:"resource"`
+		Attribute []any  `json:"attribute"`
+	} `json:"relevant_attributes"`
 
 	PlannedValues present `json:"planned_values"`
 	// Only a state has these.

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tffit/tffit/plan/internal/eval"
 )
 
 // A linker works out, as far as plan JSON allows, where unknown values come from.
@@ -31,7 +33,12 @@ type scope struct {
 const deepestReference = 32
 
 func newLinker(config *jsonConfig, changes []*Change) *linker {
-	l := &linker{config, map[Address][]Link{}, map[Address]bool{}, map[string][]string{}}
+	l := &linker{
+		config:    config,
+		instances: map[Address][]Link{},
+		unsettled: map[Address]bool{},
+		keys:      map[string][]string{},
+	}
 	seen := map[string]bool{"": true}
 	for _, change := range changes {
 		if change.Action == Delete || change.Action == Forget {
@@ -44,7 +51,8 @@ func newLinker(config *jsonConfig, changes []*Change) *linker {
 			seen[module] = true
 			parent, name, key := lastModuleStep(module)
 			call := childModule(parent, name, "")
-			l.keys[call], module = append(l.keys[call], key), parent
+			l.keys[call] = append(l.keys[call], key)
+			module = parent
 		}
 	}
 	return l
@@ -62,94 +70,62 @@ func lastModuleStep(module string) (parent, name, key string) {
 	return parent, last.name, last.key
 }
 
-// markUnknowns merges after_unknown into the change's After.
-func (l *linker) markUnknowns(change *Change, mask any) {
-	resource, written := l.config.resources[change.Address.Block()]
-	in := scope{module: resource.module, instance: change.Address.Module, key: change.Address.Key}
-	var expressions map[string]*tfjson.Expression
-	if written {
-		expressions, in.forEach = resource.Expressions, resource.ForEachExpression
-		in.siblings = len(l.instances[change.Address.Resource()])
+func (l *linker) scopeOf(address Address, resource jsonResource) scope {
+	return scope{
+		module:   resource.module,
+		instance: address.Module,
+		key:      address.Key,
+		siblings: len(l.instances[address.Resource()]),
+		forEach:  resource.ForEachExpression,
 	}
-	change.After.raw = l.markBlock(change.After.raw, mask, expressions, written, in)
 }
 
-func (l *linker) markBlock(value, mask any, expressions map[string]*tfjson.Expression, written bool, in scope) any {
-	masks, _ := mask.(map[string]any)
-	if mask == true {
-		return hiddenUnknown
-	}
-	if len(masks) == 0 {
-		return value
-	}
-	object, _ := value.(map[string]any)
-	if object == nil {
-		object = map[string]any{}
-	}
-	for name, mask := range masks {
-		expression := expressions[name]
-		given := expression != nil && expression.ExpressionData != nil
-		blockMasks, isList := mask.([]any)
-		switch {
-		case given && expression.NestedBlocks == nil:
-			object[name] = fill(object[name], mask, func() *unknown { return l.unknownFrom(expression, in) })
-		case isList:
-			blocks, _ := object[name].([]any)
-			// Dynamic blocks are left out, so any other number means that some are.
-			static := given && len(expression.NestedBlocks) == len(blocks)
-			for i := range min(len(blocks), len(blockMasks)) {
-				var nested map[string]*tfjson.Expression
-				if static {
-					nested = expression.NestedBlocks[i]
-				}
-				blocks[i] = l.markBlock(blocks[i], blockMasks[i], nested, static, in)
-			}
-		case written && !given:
-			object[name] = fill(object[name], mask, func() *unknown { return leftToCloud })
-		default:
-			object[name] = fill(object[name], mask, func() *unknown { return hiddenUnknown })
-		}
-	}
-	return object
+// A trail is what the references of an expression lead to.
+type trail struct {
+	links []Link
+	// opaque means that a local may hide other links.
+	opaque bool
+	// mixed means that the value may come from none of the links. Plan JSON drops
+	// operators and functions, so `var.flag ? a.id : null` only shows both names.
+	mixed bool
 }
 
-// fill puts an unknown wherever the mask is true.
-func fill(value, mask any, with func() *unknown) any {
-	switch mask := mask.(type) {
-	case bool:
-		if mask {
-			return with()
-		}
-	case []any:
-		list, _ := value.([]any)
-		for i := range min(len(list), len(mask)) {
-			list[i] = fill(list[i], mask[i], with)
-		}
-	case map[string]any:
-		if object, ok := value.(map[string]any); ok {
-			for name, mask := range mask {
-				object[name] = fill(object[name], mask, with)
-			}
-		}
+func (t *trail) join(other trail) {
+	t.opaque = t.opaque || other.opaque
+	t.mixed = t.mixed || other.mixed
+	if t.links == nil {
+		t.links = slices.Clip(other.links)
+	} else {
+		t.links = union(t.links, other.links)
 	}
-	return value
 }
 
 func (l *linker) unknownFrom(expression *tfjson.Expression, in scope) *unknown {
-	links, opaque := l.follow(expression, in, 0)
+	found := l.follow(expression, in, 0)
 	settled := func(link Link) bool { return !l.unsettled[link.Address] }
-	if slices.ContainsFunc(links, settled) {
-		links = slices.DeleteFunc(slices.Clone(links), settled)
+	if slices.ContainsFunc(found.links, settled) {
+		// A function such as sort may yet pick a value that is known today.
+		found.links = slices.DeleteFunc(slices.Clone(found.links), settled)
+		found.mixed = true
 	}
-	if len(links) == 0 && !opaque {
+	if len(found.links) == 0 && !found.opaque {
 		// Nothing that it refers to is unknown, so the expression came to null.
 		return leftToCloud
 	}
-	if len(links) == 1 && opaque {
-		links = []Link{{Address: links[0].Address, Guessed: true}}
+	links := found.links
+	if found.opaque || found.mixed {
+		links = guessed(links)
 	}
 	isID := len(links) == 1 && links[0].Address.Data && !links[0].Guessed && l.namesID(expression, in.module)
 	return &unknown{origin: configured, links: links, isID: isID}
+}
+
+func guessed(links []Link) []Link {
+	guesses := make([]Link, len(links))
+	for i, link := range links {
+		guesses[i] = Link{Address: link.Address, Guessed: true}
+	}
+	return guesses
 }
 
 // namesID reports whether an expression refers to an id and to nothing else.
@@ -165,46 +141,70 @@ func (l *linker) namesID(expression *tfjson.Expression, module *jsonModule) bool
 	return ref.kind == toResource && slices.Equal(ref.attributes, []string{"id"})
 }
 
-// follow returns the instances that an expression may take its value from, and
-// whether a local may hide others.
-func (l *linker) follow(expression *tfjson.Expression, in scope, depth int) (links []Link, opaque bool) {
+// follow returns the instances that an expression may take its value from.
+func (l *linker) follow(expression *tfjson.Expression, in scope, depth int) (found trail) {
 	if depth > deepestReference {
-		return nil, true
+		return trail{opaque: true}
 	}
 	references := l.config.references(expression)
 	indexed := slices.ContainsFunc(references, func(ref reference) bool {
 		return ref.kind == toCountIndex || ref.kind == toEachKey || ref.kind == toEachValue
 	})
-	add := func(found []Link, hides bool) {
-		if indexed {
-			found = in.counterpart(found)
-		}
-		opaque = opaque || hides
-		if links == nil {
-			links = slices.Clip(found)
-		} else {
-			links = union(links, found)
-		}
-	}
+	values := 0
 	for _, ref := range references {
-		switch ref.kind {
-		case toLocal:
-			opaque = true
-		case toResource:
-			add(l.resourceLinks(ref, in), false)
-		case toEachValue:
-			add(l.follow(in.forEach, scope{module: in.module, instance: in.instance}, depth+1))
-		case toVariable:
-			if call := in.module.call; call != nil {
-				parent, name, key := lastModuleStep(in.instance)
-				caller := scope{in.module.parent, parent, key, len(l.keys[childModule(parent, name, "")]), call.ForEachExpression}
-				add(l.follow(call.Expressions[ref.name], caller, depth+1))
-			}
-		case toModule:
-			add(l.outputLinks(ref, in, depth))
+		if ref.kind == toCountIndex || ref.kind == toEachKey {
+			continue
 		}
+		values++
+		next := l.followReference(ref, in, depth)
+		if indexed {
+			// With a single link, the index picks nothing, so it may decide whether the link is used.
+			next.mixed = next.mixed || len(next.links) == 1 && in.siblings > 1
+			next.links = in.counterpart(next.links)
+		}
+		found.join(next)
 	}
-	return links, opaque
+	found.mixed = found.mixed || values > 1
+	return found
+}
+
+func (l *linker) followReference(ref reference, in scope, depth int) trail {
+	switch {
+	case ref.kind == toLocal:
+		return trail{opaque: true}
+	case ref.kind == toResource:
+		return trail{links: l.resourceLinks(ref, in), mixed: l.mayNamePeer(ref, in)}
+	case ref.kind == toModule:
+		return l.followOutputs(ref, in, depth)
+	case ref.kind == toEachValue:
+		found := l.follow(in.forEach, scope{module: in.module, instance: in.instance}, depth+1)
+		found.mixed = found.mixed || slices.ContainsFunc(ref.attributes, eval.NamesPeer)
+		return found
+	case ref.kind == toVariable && in.module.call != nil:
+		parent, name, key := lastModuleStep(in.instance)
+		caller := scope{
+			module:   in.module.parent,
+			instance: parent,
+			key:      key,
+			siblings: len(l.keys[childModule(parent, name, "")]),
+			forEach:  in.module.call.ForEachExpression,
+		}
+		found := l.follow(in.module.call.Expressions[ref.name], caller, depth+1)
+		// A part of a variable may be any part of what was passed, a constant included.
+		found.mixed = found.mixed || len(ref.attributes) > 0 || ref.key != ""
+		return found
+	}
+	return trail{}
+}
+
+// mayNamePeer reports whether a reference may read an attribute that names another
+// object of the same type. After a splat or an index, the attribute is not shown.
+func (l *linker) mayNamePeer(ref reference, in scope) bool {
+	if len(ref.attributes) > 0 {
+		return eval.NamesPeer(ref.attributes[0])
+	}
+	block := l.config.blocks[ref.resourceIn(in.module.path).String()]
+	return block != nil && slices.ContainsFunc(block.Arguments, eval.NamesPeer)
 }
 
 func (l *linker) resourceLinks(ref reference, in scope) []Link {
@@ -219,23 +219,27 @@ func (l *linker) resourceLinks(ref reference, in scope) []Link {
 	return []Link{{Address: address}}
 }
 
-func (l *linker) outputLinks(ref reference, in scope, depth int) (links []Link, opaque bool) {
+func (l *linker) followOutputs(ref reference, in scope, depth int) (all trail) {
 	child := l.config.modules[childModule(in.module.path, ref.name, "")]
 	if child == nil {
-		return nil, true
+		return trail{opaque: true}
 	}
+	outputs := ref.outputsOf(child)
 	for _, key := range l.keys[childModule(in.instance, ref.name, "")] {
 		if ref.key != "" && ref.key != key {
 			continue
 		}
-		var found []Link
-		for _, output := range ref.outputsOf(child) {
-			more, hides := l.follow(output, scope{module: child, instance: childModule(in.instance, ref.name, key)}, depth+1)
-			found, opaque = union(found, more), opaque || hides
+		inner := scope{module: child, instance: childModule(in.instance, ref.name, key)}
+		var found trail
+		for _, output := range outputs {
+			found.join(l.follow(output, inner, depth+1))
 		}
-		links = append(links, found...)
+		// The links of different module instances are appended, since a union would cost the square.
+		all.links = append(all.links, found.links...)
+		all.opaque = all.opaque || found.opaque
+		all.mixed = all.mixed || found.mixed || len(outputs) > 1 || len(ref.attributes) > 1
 	}
-	return links, opaque
+	return all
 }
 
 // counterpart guesses that count.index or each.key picks the instance with the

@@ -100,3 +100,48 @@ func (c *jsonConfig) references(expression *tfjson.Expression) []reference {
 	c.parsed[expression] = references
 	return references
 }
+
+// A referenceWalk visits the references to resources that expressions make,
+// following variables and outputs. Those behind a local or a dynamic block are lost.
+type referenceWalk struct {
+	config *jsonConfig
+	visit  func(ref reference, module *jsonModule)
+	seen   map[*tfjson.Expression]bool
+}
+
+func (c *jsonConfig) newReferenceWalk(visit func(reference, *jsonModule)) referenceWalk {
+	return referenceWalk{c, visit, map[*tfjson.Expression]bool{}}
+}
+
+func (w referenceWalk) resource(resource jsonResource) {
+	for _, expression := range resource.Expressions {
+		w.expression(expression, resource.module)
+	}
+	w.expression(resource.CountExpression, resource.module)
+	w.expression(resource.ForEachExpression, resource.module)
+}
+
+func (w referenceWalk) expression(expression *tfjson.Expression, module *jsonModule) {
+	if expression == nil || expression.ExpressionData == nil || w.seen[expression] {
+		return
+	}
+	w.seen[expression] = true
+	for _, block := range expression.NestedBlocks {
+		for _, nested := range block {
+			w.expression(nested, module)
+		}
+	}
+	for _, ref := range w.config.references(expression) {
+		child := w.config.modules[childModule(module.path, ref.name, "")]
+		switch {
+		case ref.kind == toResource:
+			w.visit(ref, module)
+		case ref.kind == toVariable && module.parent != nil:
+			w.expression(module.call.Expressions[ref.name], module.parent)
+		case ref.kind == toModule && child != nil:
+			for _, output := range ref.outputsOf(child) {
+				w.expression(output, child)
+			}
+		}
+	}
+}

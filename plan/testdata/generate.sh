@@ -1,5 +1,7 @@
 #!/bin/bash
+# Usage: generate.sh [FOLDER...]
 # Rewrites FOLDER/tofu.json and FOLDER/terraform.json. Needs both programs, and jq.
+# The folders in dynamic/ need the OpenStack lab's environment too.
 # A folder's before.hcl is applied first, to give the plan of main.tf a state.
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -23,7 +25,8 @@ plan_json() {
   "$engine" show -json tfplan | jq -c '.planned_values = {} | del(.timestamp)'
 }
 
-for folder in */; do
+(($#)) || set -- */ dynamic/*/
+for folder; do
   [[ -f $folder/main.tf ]] || continue
   for engine in tofu terraform; do
     cp -r "$folder" "$scratch/$engine"

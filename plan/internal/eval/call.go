@@ -2,6 +2,7 @@ package eval
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -53,7 +54,26 @@ func (r *run) evalCall(expr *hclsyntax.FunctionCallExpr, s scope) (cty.Value, *p
 		return failedCall(name, args, failed)
 	}
 	r.weigh(result, expr)
-	return traced(result, args), nil
+	result = traced(result, args)
+	if result.IsMarked() && !slices.Contains(textBuilders, name) && slices.ContainsFunc(args, holdsText) {
+		return asOptional(result), nil
+	}
+	return result, nil
+}
+
+// textBuilders put their arguments together. Any other function may choose among them.
+var textBuilders = strings.Fields("format formatlist join replace trimprefix trimsuffix templatefile")
+
+// holdsText reports whether a value has a known string in it that is not empty.
+func holdsText(value cty.Value) bool {
+	value = bare(value)
+	if !value.IsKnown() || value.IsNull() {
+		return false
+	}
+	if value.CanIterateElements() {
+		return slices.ContainsFunc(value.AsValueSlice(), holdsText)
+	}
+	return value.Type() == cty.String && value.AsString() != ""
 }
 
 func failedCall(name string, args []cty.Value, failed *problem) (cty.Value, *problem) {
@@ -71,18 +91,28 @@ func failedCall(name string, args []cty.Value, failed *problem) (cty.Value, *pro
 
 func (r *run) try(expr *hclsyntax.FunctionCallExpr, s scope) (cty.Value, *problem) {
 	last := problemAt(expr.Range(), "try needs an argument")
-	for _, arg := range expr.Args {
+	for i, arg := range expr.Args {
 		value, failed := r.eval(arg, s)
 		switch {
 		case failed != nil:
 			last = failed
 		case value.IsKnown() && r.mayYetFail(value, arg):
 			return blurred(value), nil
+		case r.mayYetFail(value, arg) && r.givesText(expr.Args[i+1:], s):
+			return asOptional(value), nil
 		default:
 			return value, nil
 		}
 	}
 	return cty.DynamicVal, last
+}
+
+// givesText reports whether one of the fallbacks of a try may stand for an object.
+func (r *run) givesText(fallbacks []hclsyntax.Expression, s scope) bool {
+	return slices.ContainsFunc(fallbacks, func(fallback hclsyntax.Expression) bool {
+		value, failed := r.eval(fallback, s)
+		return failed == nil && (!value.IsKnown() || holdsText(value))
+	})
 }
 
 // mayYetFail reports whether an expression could fail once more is known.

@@ -30,6 +30,9 @@ func element(collection, key cty.Value, at hcl.Range) (cty.Value, *problem) {
 		return cty.DynamicVal, problemAt(at, "a key must be a string or a number")
 	}
 	if isOpen(inner) && plainKey.Type() == cty.String && !inner.Type().HasAttribute(plainKey.AsString()) {
+		if NamesPeer(plainKey.AsString()) {
+			return asOptional(inner.GetAttr(rest)).WithSameMarks(collection), nil
+		}
 		plainKey = cty.StringVal(rest)
 	}
 	value, diagnostics := hcl.Index(inner, plainKey, &at)

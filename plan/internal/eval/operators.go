@@ -33,7 +33,7 @@ func traced(result cty.Value, inputs []cty.Value) cty.Value {
 		_, found := input.UnmarkDeep()
 		for mark := range found {
 			if from, is := mark.(link); is {
-				mark = link{Instance: from.Instance}
+				mark = link{Instance: from.Instance, optional: from.optional}
 				if links++; links > mostLinks {
 					mark = Doubt{}
 				}
@@ -45,6 +45,19 @@ func traced(result cty.Value, inputs []cty.Value) cty.Value {
 		marks[Doubt{}] = struct{}{}
 	}
 	return bare(result).WithMarks(marks)
+}
+
+// asOptional says of a value that it may come from none of its links.
+func asOptional(value cty.Value) cty.Value {
+	inner, marks := value.Unmark()
+	changed := cty.ValueMarks{}
+	for mark := range marks {
+		if from, is := mark.(link); is {
+			mark = link{Instance: from.Instance, optional: true}
+		}
+		changed[mark] = struct{}{}
+	}
+	return inner.WithMarks(changed)
 }
 
 func (r *run) evalTemplate(expr *hclsyntax.TemplateExpr, s scope) (cty.Value, *problem) {

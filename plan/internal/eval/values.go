@@ -21,6 +21,15 @@ type link struct {
 	*Instance
 	// id means that the value is the instance's id, and not just made from it.
 	id bool
+	// optional means that a function may yet give another of its arguments instead.
+	optional bool
+}
+
+// NamesPeer reports whether an attribute names another object of its own type, as
+// source_vol_id does. A link through it would be taken for a link to the id.
+func NamesPeer(attribute string) bool {
+	return strings.HasPrefix(attribute, "source_vol") || strings.HasPrefix(attribute, "source_disk") ||
+		attribute == "source_replica"
 }
 
 type flag string
@@ -45,6 +54,8 @@ type Unknown struct {
 	Links []Address
 	// AtApply means that a real plan does not know it either.
 	AtApply bool
+	// Optional means that the value may also come from none of the Links.
+	Optional bool
 }
 
 func bare(value cty.Value) cty.Value {
@@ -145,7 +156,9 @@ func (f *flattener) unknown(marks cty.ValueMarks) Unknown {
 	for mark := range marks {
 		switch mark := mark.(type) {
 		case link:
-			found.Links, unread = append(found.Links, mark.Address), unread || mark.outcome.Doubtful
+			found.Links = append(found.Links, mark.Address)
+			found.Optional = found.Optional || mark.optional
+			unread = unread || mark.outcome.Doubtful
 		case Doubt:
 			// The choice among several must not follow the map's order.
 			if doubted = true; mark.Reason > f.doubt.Reason {
