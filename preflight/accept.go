@@ -28,40 +28,41 @@ func (i Ignore) covers(address plan.Address) bool {
 	return i.Address == "" || within(address.String()) || within(address.Block()+address.Key)
 }
 
-// annotate marks what the user accepts, both in the report and in the check that
-// advice reads, and says where a finding spans inputs.
-func annotate(result *report.Report, check *rule.Check, options Options) error {
-	if err := checkRuleNames(check.Plans, options); err != nil {
-		return err
-	}
-	for i, finding := range check.Findings {
-		finding.Accepted = accepts(options, finding)
-		shown := &result.Findings[i]
-		shown.Accepted = finding.Accepted
-		shown.Evidence = append(shown.Evidence, slices.Concat(sharedBetweenInputs(finding), explainIgnores(options, finding))...)
-	}
-	for i, gap := range result.Unchecked {
-		result.Unchecked[i].Accepted = slices.Contains(options.AllowUnchecked, gap.Rule)
-	}
-	return nil
-}
-
 // accepts reports whether the user has chosen to go ahead despite a finding.
-func accepts(options Options, finding *rule.Finding) bool {
-	if options.AllowRisk && finding.Severity == report.SeverityRisk || slices.Contains(options.Ignore, Ignore{Rule: finding.Rule}) {
+func (o Options) accepts(finding *rule.Finding) bool {
+	if o.AllowRisk && finding.Severity == report.SeverityRisk {
 		return true
 	}
-	return len(finding.About) > 0 && len(notIgnored(options, finding)) == 0
+	if slices.Contains(o.Ignore, Ignore{Rule: finding.Rule}) {
+		return true
+	}
+	counts := func(instance *apply.Instance) bool { return !o.ignores(finding.Rule, instance) }
+	return len(finding.About) > 0 && !slices.ContainsFunc(finding.About, counts)
 }
 
-func notIgnored(options Options, finding *rule.Finding) []*apply.Instance {
-	return slices.DeleteFunc(slices.Clone(finding.About), func(instance *apply.Instance) bool {
-		return slices.ContainsFunc(instance.Block.Ignores, func(i plan.Ignore) bool { return i.Rule == finding.Rule }) ||
-			slices.ContainsFunc(options.Ignore, func(i Ignore) bool { return i.Rule == finding.Rule && i.covers(instance.Address) })
+// ignores reports whether an option or a comment accepts a rule's findings about the instance.
+func (o Options) ignores(ruleName string, instance *apply.Instance) bool {
+	byComment := func(i plan.Ignore) bool { return i.Rule == ruleName }
+	byOption := func(i Ignore) bool { return i.Rule == ruleName && i.covers(instance.Address) }
+	return slices.ContainsFunc(instance.Block.Ignores, byComment) || slices.ContainsFunc(o.Ignore, byOption)
+}
+
+// explainIgnores gives the user's reasons for an accepted finding, or says why an ignore does not hold.
+func (o Options) explainIgnores(finding *rule.Finding) []string {
+	if o.accepts(finding) {
+		return commentedReasons(finding)
+	}
+	uncovered := slices.DeleteFunc(slices.Clone(finding.About), func(instance *apply.Instance) bool {
+		return o.ignores(finding.Rule, instance)
 	})
+	if len(uncovered) == len(finding.About) || finding.Severity == report.SeverityNote {
+		return nil
+	}
+	return []string{"This still counts, because the ignore does not cover " + words.List(grouped(uncovered)) + "."}
 }
 
-func commentedReasons(finding *rule.Finding) (sentences []string) {
+func commentedReasons(finding *rule.Finding) []string {
+	var sentences []string
 	for _, instance := range finding.About {
 		for _, ignore := range instance.Block.Ignores {
 			sentence := "Accepted by a comment: " + ignore.Reason
@@ -73,47 +74,27 @@ func commentedReasons(finding *rule.Finding) (sentences []string) {
 	return sentences
 }
 
-// explainIgnores gives the user's reasons, or says why an ignore does not hold.
-func explainIgnores(options Options, finding *rule.Finding) []string {
-	if finding.Accepted {
-		return commentedReasons(finding)
-	}
-	if left := notIgnored(options, finding); len(left) < len(finding.About) && finding.Severity != report.SeverityNote {
-		return []string{"This still counts, because the ignore does not cover " + words.List(grouped(left)) + "."}
-	}
-	return nil
-}
-
-func sharedBetweenInputs(finding *rule.Finding) []string {
-	var names []string
-	seen := map[*plan.Plan]bool{}
-	for _, instance := range finding.About {
-		if !seen[instance.Plan] {
-			seen[instance.Plan], names = true, append(names, instance.Plan.Name)
-		}
-	}
-	if len(names) < 2 {
-		return nil
-	}
-	return []string{fmt.Sprintf("This counts %d inputs together: %s.", len(names), words.List(names))}
-}
-
 // checkRuleNames refuses a misspelt rule, which would otherwise accept nothing in silence.
 func checkRuleNames(plans []*plan.Plan, options Options) error {
-	names := slices.Clone(options.AllowUnchecked)
-	for _, ignore := range options.Ignore {
-		names = append(names, ignore.Rule)
+	var known []string
+	for _, r := range Rules() {
+		known = append(known, r.Name)
 	}
-	for _, name := range names {
-		if err := checkRuleName(name); err != nil {
+	typed := slices.Clone(options.AllowUnchecked)
+	for _, ignore := range options.Ignore {
+		typed = append(typed, ignore.Rule)
+	}
+	for _, name := range typed {
+		if err := checkRuleName(name, known); err != nil {
 			return err
 		}
 	}
 	for _, p := range plans {
 		for _, change := range p.Changes {
-			for _, ignore := range change.Block.Ignores {
-				if err := checkRuleName(ignore.Rule); err != nil {
-					return fmt.Errorf("%s:%d: tffit:ignore on %s: %w", change.Block.File, change.Block.Line, change.Address.Block(), err)
+			block := change.Block
+			for _, ignore := range block.Ignores {
+				if err := checkRuleName(ignore.Rule, known); err != nil {
+					return fmt.Errorf("%s:%d: tffit:ignore on %s: %w", block.File, block.Line, change.Address.Block(), err)
 				}
 			}
 		}
@@ -121,15 +102,12 @@ func checkRuleNames(plans []*plan.Plan, options Options) error {
 	return nil
 }
 
-func checkRuleName(name string) error {
-	var names []string
-	for _, known := range Rules() {
-		names = append(names, known.Name)
-	}
-	if slices.Contains(names, name) {
+func checkRuleName(name string, known []string) error {
+	if slices.Contains(known, name) {
 		return nil
 	}
-	if nearest := words.Nearest(name, names); nearest != "" {
+	nearest := words.Nearest(name, known)
+	if nearest != "" {
 		return fmt.Errorf("unknown rule %q; did you mean %s?", name, nearest)
 	}
 	return fmt.Errorf("unknown rule %q; `tffit rules` lists them", name)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/plan"
+	"github.com/tffit/tffit/preflight/internal/advice"
 	"github.com/tffit/tffit/preflight/internal/apply"
 	"github.com/tffit/tffit/preflight/internal/rule"
 	"github.com/tffit/tffit/preflight/report"
@@ -21,6 +22,11 @@ type Options struct {
 	// "terraform", by default the plan's. Args holds -var-file=FILE and -var=NAME=VALUE.
 	Engine, Chdir string
 	Args          []string
+	// Scope holds arguments such as -target=ADDRESS, for the suggested commands
+	// that have no targets of their own.
+	Scope []string
+	// NoBatches leaves out the advice on applying in steps, for plans that only ask a question.
+	NoBatches bool
 	// MaxAge, if not zero, keeps an older snapshot from giving a pass.
 	MaxAge time.Duration
 	// Now is the time that the age is taken at, by default the present.
@@ -41,23 +47,48 @@ func Check(plans []*plan.Plan, snapshot *cloud.Snapshot, options Options) (*repo
 	if options.Parallelism < 0 {
 		return nil, fmt.Errorf("parallelism must be at least 1, not %d", options.Parallelism)
 	}
-	options.Parallelism = cmp.Or(options.Parallelism, defaultParallelism)
 	snapshot = cmp.Or(snapshot, &cloud.Snapshot{})
 	plans, err := resolve(plans, snapshot)
 	if err != nil {
 		return nil, err
 	}
-	check := judge(plans, snapshot, rule.Full, apply.Phase{Parallelism: options.Parallelism})
-	dropConsequences(check, options)
-	result := newReport(check)
-	checkAge(result, snapshot, options)
-	if err := annotate(result, check, options); err != nil {
+	if err := checkRuleNames(plans, options); err != nil {
 		return nil, err
 	}
-	result.Suggestions, result.Advice = advise(check, options)
-	conclude(result, plans)
+
+	check := judge(plans, snapshot, rule.Full, apply.Phase{Parallelism: options.parallelism()})
+	dropConsequences(check, options)
+	rankFindings(check.Findings)
+	result := newReport(check, options)
+	checkAge(result, snapshot, options)
+	for i, gap := range result.Unchecked {
+		result.Unchecked[i].Accepted = slices.Contains(options.AllowUnchecked, gap.Rule)
+	}
+
+	suggestions, remarks := advice.For(check, options.forAdvice())
+	result.Suggestions = append(result.Suggestions, suggestions...)
+	result.Advice = append(result.Advice, remarks...)
+	result.Verdict = result.Decide()
+	result.Summary = headline(result, plans)
 	redact(result, plans)
 	return result, nil
+}
+
+func (o Options) parallelism() int { return cmp.Or(o.Parallelism, defaultParallelism) }
+
+func (o Options) forAdvice() advice.Options {
+	command := advice.Command{Engine: o.Engine, Chdir: o.Chdir, Args: o.Args, Scope: o.Scope}
+	// A parallelism that was given is always repeated, since the environment may hold another.
+	if o.Parallelism == 0 {
+		command.ImpliedParallelism = defaultParallelism
+	}
+	return advice.Options{
+		Check:       judge,
+		Accepts:     o.accepts,
+		Parallelism: o.parallelism(),
+		Command:     command,
+		NoBatches:   o.NoBatches,
+	}
 }
 
 // judge runs every rule of every cloud.
@@ -67,6 +98,9 @@ func judge(plans []*plan.Plan, snapshot *cloud.Snapshot, effort rule.Effort, pha
 	checkResourceTypes(check.Pass(rule.NotModelled))
 	for _, kind := range clouds {
 		kind.Check(check)
+		for _, finding := range check.Findings {
+			finding.Cloud = cmp.Or(finding.Cloud, kind.Name)
+		}
 	}
 	return check
 }
@@ -76,7 +110,7 @@ func judge(plans []*plan.Plan, snapshot *cloud.Snapshot, effort rule.Effort, pha
 func dropConsequences(check *rule.Check, options Options) {
 	refused := map[*apply.Instance]bool{}
 	for _, finding := range check.Findings {
-		if finding.Rule == rule.NotFound.Name && finding.Severity == report.SeverityFail && !accepts(options, finding) {
+		if finding.Rule == rule.NotFound.Name && finding.Severity == report.SeverityFail && !options.accepts(finding) {
 			for _, instance := range finding.About {
 				refused[instance] = true
 			}
@@ -86,17 +120,4 @@ func dropConsequences(check *rule.Check, options Options) {
 		_, missing := gap.Reason.(rule.Missing)
 		return missing && slices.ContainsFunc(gap.About, func(i *apply.Instance) bool { return refused[i] })
 	})
-}
-
-func checkAge(result *report.Report, snapshot *cloud.Snapshot, options Options) {
-	if len(result.Targets) == 0 {
-		return
-	}
-	result.TakenAt = snapshot.TakenAt
-	if age := cmp.Or(options.Now, time.Now()).Sub(snapshot.TakenAt); options.MaxAge > 0 && age > options.MaxAge {
-		result.Unchecked = append(result.Unchecked, report.Unchecked{
-			Rule: rule.StaleSnapshot.Name, Cure: "take a new snapshot",
-			Reason: fmt.Sprintf("the snapshot is %s old, and --max-age is %s", age.Round(time.Second), options.MaxAge),
-		})
-	}
 }

@@ -2,13 +2,12 @@ package main
 
 import (
 	"fmt"
-	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tffit/tffit/internal/shell"
 	"github.com/tffit/tffit/preflight"
 	"github.com/tffit/tffit/preflight/report"
 )
@@ -30,48 +29,37 @@ func (g *gate) applyOf(command *cobra.Command) apply {
 }
 
 func (a apply) options() (preflight.Options, error) {
-	options := preflight.Options{Engine: a.engine, Chdir: a.chdir, Args: a.args, Parallelism: a.parallelism}
+	options := preflight.Options{
+		Engine:      a.engine,
+		Chdir:       a.chdir,
+		Args:        a.args,
+		Scope:       a.scope,
+		Parallelism: a.parallelism,
+	}
 	if a.parallelism > 0 {
 		return options, nil
 	}
 	inherited, err := argsFromEnvironment("apply")
-	if text, given := inherited.last("parallelism"); given {
-		if options.Parallelism, err = strconv.Atoi(text); err != nil || options.Parallelism < 1 {
-			err = fmt.Errorf("TF_CLI_ARGS or TF_CLI_ARGS_apply: -parallelism=%s is not a count; give a whole number, 1 or more", text)
-		}
+	text, given := inherited.last("parallelism")
+	if err != nil || !given {
+		return options, err
 	}
-	return options, err
+	options.Parallelism, err = strconv.Atoi(text)
+	if err != nil || options.Parallelism < 1 {
+		const where = "TF_CLI_ARGS or TF_CLI_ARGS_apply"
+		return options, fmt.Errorf("%s: -parallelism=%s is not a count; give a whole number, 1 or more", where, text)
+	}
+	return options, nil
 }
 
-var applyCommand = regexp.MustCompile(`^('[^']*'|\S+)( '-chdir=[^']*'| -chdir=\S+)? apply( |$)`)
-
-// completeCommands makes the suggested applies run as they were checked.
-func (a apply) completeCommands(result *report.Report, withheld []string) {
-	suggested := false
-	complete := func(command *string, targeted bool) {
-		if !applyCommand.MatchString(*command) {
-			return
-		}
-		suggested = true
-		for _, arg := range a.scope {
-			if !targeted {
-				*command += " " + shell.Word(arg)
-			}
-		}
+// remindOfSecrets says that the suggested applies lack the variables that were withheld.
+func remindOfSecrets(result *report.Report, withheld []string) {
+	hasApplyCommand := func(s report.Suggestion) bool {
+		return len(s.Destroys) == 0 && (len(s.Steps) > 0 || len(s.Vars) > 0)
 	}
-	for i := range result.Suggestions {
-		suggestion := &result.Suggestions[i]
-		if len(suggestion.Steps) == 0 && a.parallelism > 0 && applyCommand.MatchString(suggestion.Command) &&
-			!strings.Contains(suggestion.Command, " -parallelism=") {
-			suggestion.Command += fmt.Sprintf(" -parallelism=%d", a.parallelism)
-		}
-		complete(&suggestion.Command, false)
-		for j := range suggestion.Steps {
-			complete(&suggestion.Steps[j].Command, len(suggestion.Steps[j].Targets) > 0)
-		}
+	if len(withheld) == 0 || !slices.ContainsFunc(result.Suggestions, hasApplyCommand) {
+		return
 	}
-	if suggested && len(withheld) > 0 {
-		result.Advice = append(result.Advice, fmt.Sprintf(
-			"The commands leave out each -var that may be secret (%s). Add them again, or set TF_VAR_%s.", strings.Join(withheld, ", "), withheld[0]))
-	}
+	const reminder = "The commands leave out each -var that may be secret (%s). Add them again, or set TF_VAR_%s."
+	result.Advice = append(result.Advice, fmt.Sprintf(reminder, strings.Join(withheld, ", "), withheld[0]))
 }

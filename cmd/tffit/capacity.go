@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -123,15 +121,15 @@ func (c *capacityCommand) check(ctx context.Context, options preflight.CapacityO
 	return preflight.Check(plans, snapshot, preflight.Options{
 		MaxAge:         c.maxAge.bound(&c.clouds, snapshot),
 		AllowUnchecked: c.allowUnchecked,
+		NoBatches:      true,
 	})
 }
 
-// reword takes out what only makes sense for an apply.
+// reword gives the headline and the suggested counts in the terms of the question.
 func (c *capacityCommand) reword(result *report.Report) {
 	if result.Verdict == report.Pass && len(result.Unchecked) == 0 {
 		result.Summary = fmt.Sprintf("%d x %s would fit", c.count, c.flavor)
 	}
-	result.Advice = slices.DeleteFunc(result.Advice, func(text string) bool { return strings.HasPrefix(text, "Batching") })
 	for i, suggestion := range result.Suggestions {
 		if suggestion.Count != nil {
 			result.Suggestions[i].Summary = fmt.Sprintf("Ask for %d instead of %d", *suggestion.Count, c.count)

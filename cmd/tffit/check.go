@@ -118,7 +118,7 @@ func (g *gate) check(ctx context.Context, next apply, load loader) (*report.Repo
 			// The file's age is told even if it holds none of the plans' targets.
 			result.TakenAt = snapshot.TakenAt
 		}
-		next.completeCommands(result, withheld)
+		remindOfSecrets(result, withheld)
 		return result, nil
 	})
 }

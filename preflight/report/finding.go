@@ -23,7 +23,9 @@ const (
 
 // A Finding is something that will or may go wrong.
 type Finding struct {
-	Rule         string   `json:"rule"`
+	Rule string `json:"rule"`
+	// Cloud is the one whose rule this is, as in Target.
+	Cloud        string   `json:"cloud,omitempty"`
 	Severity     Severity `json:"severity"`
 	Basis        Basis    `json:"basis"`
 	OrdersTried  int      `json:"orders_tried,omitempty"`

@@ -65,6 +65,8 @@ type Unchecked struct {
 	Rule   string `json:"rule"`
 	Reason string `json:"reason"`
 	Cure   string `json:"cure"`
+	// Denied means that the cloud refused a read, so that other rights would close the gap.
+	Denied bool `json:"denied,omitempty"`
 	// Addresses are the resources concerned.
 	Addresses []string `json:"addresses,omitempty"`
 	// Accepted marks a gap that the user allowed. It does not count.

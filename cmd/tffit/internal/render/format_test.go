@@ -3,7 +3,6 @@ package render
 import (
 	"encoding/json"
 	"flag"
-	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -188,44 +187,36 @@ func TestFullHostsOfALargeCloudAreCounted(t *testing.T) {
 }
 
 func TestAnErrorIsPutInTheRightMouth(t *testing.T) {
-	for address, want := range map[string]string{
-		"Deployment.shop/api": "Kubernetes", `module.a["b"].kubernetes_job_v1.load`: "Kubernetes", "helm_release.shop": "Kubernetes",
-		"aws_instance.kubernetes_node": "The apply", "module.kubernetes_nodes.aws_instance.a": "The apply",
-	} {
-		if got := reasoning(report.Finding{Addresses: []string{address}, Error: "no"})[0]; got != want+` would say: "no"` {
-			t.Errorf("%s: %s", address, got)
+	for cloud, want := range map[string]string{"kubernetes": "Kubernetes", "aws": "The apply"} {
+		if got := reasoning(report.Finding{Cloud: cloud, Error: "no"})[0]; got != want+` would say: "no"` {
+			t.Errorf("%s: %s", cloud, got)
 		}
 	}
 }
 
-func TestWhatWasNotJudgedTakesOneLine(t *testing.T) {
-	r := clean()
-	for _, format := range []string{"table", "markdown", "sarif", "junit", "github"} {
-		if text := rendered(t, format, r, Options{}); !strings.Contains(text, "Not judged: 3 openstack_dns_recordset_v2") {
-			t.Errorf("%s: %s", format, text)
-		}
-	}
-	for i := range 50 {
-		r.PassedOver = append(r.PassedOver, report.PassedOver{Type: fmt.Sprintf("azurerm_%d", i), Count: i + 1})
-	}
-	const want = "\nNot judged: 50 azurerm_49, 49 azurerm_48, and 1179 of 49 other types\n"
-	if text := rendered(t, "table", r, Options{}); !strings.Contains(text, want) {
-		t.Error(text)
-	}
-	if text := rendered(t, "table", shortOfHosts(), Options{}); strings.Contains(text, "Not judged") {
-		t.Error(text)
-	}
-}
+func TestACauseIsSaidOnce(t *testing.T) {
+	const flavor, size = "flavor_id of server.a is not known", "size of vol.a is not known"
+	r := &report.Report{Verdict: report.Incomplete, Unchecked: []report.Unchecked{
+		{Rule: "no-valid-host", Reason: flavor, Cure: "use -target"},
+		{Rule: "no-valid-host", Reason: "nova did not answer", Cure: "try again"},
+		{Rule: "not-found", Reason: "nova did not answer", Cure: "try again", Accepted: true},
+		{Rule: "quota-exceeded", Reason: flavor, Cure: "use -target"},
+		{Rule: "quota-exceeded", Reason: size, Cure: "use -target"},
+	}}
+	const want = `
+Not checked: no-valid-host, quota-exceeded
+  - flavor_id of server.a is not known
+  - size of vol.a is not known (quota-exceeded)
+  Fix: use -target
 
-func TestEveryFormatTellsTheSnapshotsAge(t *testing.T) {
-	for _, format := range Formats() {
-		want := "From a snapshot taken 3 hours ago"
-		if format.Name == "json" {
-			want = `"taken_at": "2026-03-01T09:30:00Z"`
-		}
-		text := rendered(t, format.Name, clean(), Options{AgeAt: takenAt.Add(3 * time.Hour)})
-		if !strings.Contains(text, want) {
-			t.Errorf("%s: %s", format.Name, text)
-		}
+Not checked: no-valid-host, not-found (accepted)
+  - nova did not answer
+  Fix: try again
+`
+	if text := rendered(t, "table", r, Options{}); !strings.HasSuffix(text, want) {
+		t.Error(text)
+	}
+	if text := rendered(t, "markdown", r, Options{}); strings.Count(text, flavor) != 1 {
+		t.Error(text)
 	}
 }

@@ -136,17 +136,9 @@ func markdownSuggestion(number int, s report.Suggestion) string {
 
 func markdownGaps(group gapGroup) string {
 	text := "### " + gapLabel(group.accepted) + ": " + escaped(strings.Join(group.rules, ", ")) + "\n\n"
-	text += strings.Join(bullets(listedWhole(group.reasons)), "")
+	text += strings.Join(bullets(group.causes()), "")
 	if group.cure != "" {
 		text += "- **Fix:** " + withCommands(group.cure) + "\n"
 	}
 	return text + "\n"
-}
-
-func listedWhole(sentences []string) []string {
-	const most = 10
-	if len(sentences) <= most {
-		return sentences
-	}
-	return append(sentences[:most:most], fmt.Sprintf("and %d more", len(sentences)-most))
 }

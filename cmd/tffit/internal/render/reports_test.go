@@ -82,9 +82,9 @@ func asMember() *report.Report {
 	return &report.Report{
 		Verdict: report.Incomplete, Summary: "nothing found, but 5 checks could not run", Targets: prod,
 		Unchecked: []report.Unchecked{
-			{Rule: "address-exhausted", Reason: "address use could not be read: neutron answered 403 Forbidden", Cure: cure},
-			{Rule: "no-valid-backend", Reason: "pools could not be read: cinder answered 403 Forbidden", Cure: cure},
-			{Rule: "no-valid-host", Reason: "hosts could not be read: placement answered 403 Forbidden", Cure: cure},
+			{Rule: "address-exhausted", Reason: "address use could not be read: neutron answered 403 Forbidden", Cure: cure, Denied: true},
+			{Rule: "no-valid-backend", Reason: "pools could not be read: cinder answered 403 Forbidden", Cure: cure, Denied: true},
+			{Rule: "no-valid-host", Reason: "hosts could not be read: placement answered 403 Forbidden", Cure: cure, Denied: true},
 			{Rule: "no-valid-host", Reason: "flavor_id of server.a is not known", Cure: "use -target", Addresses: []string{"server.a"}},
 			{Rule: "quota-exceeded", Reason: "size of vol.a is not known", Cure: "use -target", Addresses: []string{"vol.a"}},
 		},

@@ -5,7 +5,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -110,13 +109,10 @@ func gapLabel(accepted bool) string {
 	return "Not checked"
 }
 
-// The address of a YAML object starts with its kind, which no resource type does.
-var kubernetesAddress = regexp.MustCompile(`^([A-Z]|(module\..*\.)?(kubernetes|kubectl|helm)_\w+\.[\w-]+$)`)
-
 // speaker tells where a finding's error shows. Kubernetes accepts most workloads,
 // and complains later in their events.
 func speaker(f report.Finding) string {
-	if slices.ContainsFunc(f.Addresses, kubernetesAddress.MatchString) {
+	if f.Cloud == "kubernetes" {
 		return "Kubernetes"
 	}
 	return "The apply"

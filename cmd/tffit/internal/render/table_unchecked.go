@@ -1,6 +1,7 @@
 package render
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,33 +12,73 @@ import (
 
 // A gapGroup is what one cure would get checked.
 type gapGroup struct {
-	cure           string
-	accepted       bool
-	rules, reasons []string
-	// particular means that a reason names a resource of the plan.
-	particular bool
+	cure string
+	// rules has a label for each rule, which says if only that one is accepted.
+	rules []string
+	// reasons has each cause once, and rulesOf the rules that it affects.
+	reasons []string
+	rulesOf map[string][]string
+	// accepted and denied mean that all of its gaps are.
+	accepted, denied bool
 }
 
 func groupByCure(gaps []report.Unchecked) []gapGroup {
-	var groups []gapGroup
+	var cures []string
+	byCure := map[string][]report.Unchecked{}
 	for _, gap := range gaps {
-		at := slices.IndexFunc(groups, func(g gapGroup) bool { return g.cure == gap.Cure && g.accepted == gap.Accepted })
-		if at < 0 {
-			at, groups = len(groups), append(groups, gapGroup{cure: gap.Cure, accepted: gap.Accepted})
-		}
-		groups[at].rules = appendNew(groups[at].rules, gap.Rule)
-		groups[at].reasons = appendNew(groups[at].reasons, gap.Reason)
-		if slices.ContainsFunc(gap.Addresses, func(address string) bool { return strings.Contains(gap.Reason, address) }) {
-			groups[at].particular = true
-		}
+		cures = appendNew(cures, gap.Cure)
+		byCure[gap.Cure] = append(byCure[gap.Cure], gap)
+	}
+	var groups []gapGroup
+	for _, cure := range cures {
+		groups = append(groups, newGapGroup(byCure[cure]))
 	}
 	return groups
 }
 
-// cureSaysItAll holds where several rules each lack one answer of the cloud for
-// the same cause. A tenant sees that at every run, so it has to be short.
+func newGapGroup(gaps []report.Unchecked) gapGroup {
+	group := gapGroup{
+		cure:     gaps[0].Cure,
+		rulesOf:  map[string][]string{},
+		accepted: !slices.ContainsFunc(gaps, func(gap report.Unchecked) bool { return !gap.Accepted }),
+		denied:   !slices.ContainsFunc(gaps, func(gap report.Unchecked) bool { return !gap.Denied }),
+	}
+	for _, gap := range gaps {
+		label := gap.Rule
+		if gap.Accepted && !group.accepted {
+			label += " (accepted)"
+		}
+		group.rules = appendNew(group.rules, label)
+		if group.rulesOf[gap.Reason] == nil {
+			group.reasons = append(group.reasons, gap.Reason)
+		}
+		group.rulesOf[gap.Reason] = appendNew(group.rulesOf[gap.Reason], gap.Rule)
+	}
+	return group
+}
+
+// causes returns the first reasons. One that affects only some of the group's rules names them.
+func (g gapGroup) causes() []string {
+	const most = 10
+	var causes []string
+	for _, reason := range g.reasons[:min(len(g.reasons), most)] {
+		rules := g.rulesOf[reason]
+		if len(rules) < len(g.rules) {
+			causes = append(causes, fmt.Sprintf("%s (%s)", reason, strings.Join(rules, ", ")))
+		} else {
+			causes = append(causes, reason)
+		}
+	}
+	if len(g.reasons) > most {
+		causes = append(causes, fmt.Sprintf("and %d more", len(g.reasons)-most))
+	}
+	return causes
+}
+
+// cureSaysItAll holds where the cloud refused several reads for want of the same
+// rights. A tenant sees that at every run, so it has to be short.
 func (g gapGroup) cureSaysItAll() bool {
-	return len(g.rules) > 1 && len(g.reasons) == len(g.rules) && !g.particular && g.cure != ""
+	return g.denied && len(g.rules) > 1 && len(g.reasons) > 1 && g.cure != ""
 }
 
 func appendNew(list []string, item string) []string {
@@ -52,8 +93,8 @@ func (p *page) unchecked(gaps []report.Unchecked) {
 		p.blank()
 		p.flow(p.paint(gapLabel(group.accepted)+":", color.Bold)+" ", 4, listed(group.rules, len(group.rules)))
 		if !group.cureSaysItAll() {
-			for _, reason := range group.reasons {
-				p.flow("  - ", 4, words(reason))
+			for _, cause := range group.causes() {
+				p.flow("  - ", 4, words(cause))
 			}
 		}
 		p.flow("  "+p.paint("Fix:", color.Bold)+" ", 4, words(group.cure))

@@ -1,0 +1,128 @@
+package advice
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tffit/tffit/plan"
+	"github.com/tffit/tffit/preflight/internal/words"
+	"github.com/tffit/tffit/preflight/report"
+)
+
+const (
+	destroysOnlyTainted = "All that it destroys is tainted, so the plan would destroy it anyway."
+	destroysHealthy     = "A lower count removes the last instances, not the failed ones. To keep the healthy ones, " +
+		"first give them and what is paired with them the low indexes with `state mv`, and check again."
+	variableIsNotSaved = "Unless you change it where it is set, the next plain apply returns to the old count."
+)
+
+func (a *adviser) suggestCount(r reduction) report.Suggestion {
+	p := r.example.Plan
+	resource := r.example.Address.Resource()
+	effect := r.effect()
+	input, ending := a.input(p)
+	suggestion := report.Suggestion{
+		Input:    input,
+		Resource: resource.String(),
+		Count:    &effect.kept,
+		Vars:     r.vars,
+		Destroys: effect.destroys,
+		Source:   SourceOf(r.example),
+	}
+	if len(effect.destroys) > 0 && !effect.destroysHealthy {
+		suggestion.Detail = append(suggestion.Detail, destroysOnlyTainted)
+	}
+	if effect.destroysHealthy && effect.keepsTainted {
+		suggestion.Detail = append(suggestion.Detail, destroysHealthy)
+	}
+
+	var action string
+	switch {
+	case r.vars != nil:
+		action = "lower " + r.variableChanges()
+		a.addVariables(&suggestion, r)
+	case r.example.Block.Repeat == "for_each":
+		keys := words.Count(r.current-r.value, "key")
+		action = fmt.Sprintf("remove %s of the %d from the for_each of %s", keys, r.current, resource)
+		suggestion.Kind = "remove-keys"
+		suggestion.Detail = append(suggestion.Detail,
+			"Any will do if they are alike. This was checked without "+words.List(r.droppedKeys())+".")
+	default:
+		action = fmt.Sprintf("lower the count of %s from %d to %d", resource, r.current, r.value)
+		suggestion.Kind = "edit-count"
+	}
+
+	actions := []string{action}
+	if r.batch != nil {
+		actions = append(actions, r.batch.action)
+		suggestion.Steps = r.batch.steps
+	}
+	suggestion.Summary = summary(actions...) + ending
+	return suggestion
+}
+
+// addVariables fills in what is particular to a reduction by root variables.
+func (a *adviser) addVariables(suggestion *report.Suggestion, r reduction) {
+	suggestion.Detail = append(suggestion.Detail, variableIsNotSaved)
+	if r.batch == nil {
+		suggestion.Kind = "reduce-count"
+		suggestion.Command = a.options.Command.line(r.example.Plan, r.vars, nil, a.options.Parallelism)
+	} else {
+		// This is a kind of its own, since the variables alone would not do.
+		suggestion.Kind = "reduce-count-in-steps"
+	}
+	if r.example.StateInDoubt() {
+		const unknown = "whatever exists beyond that count, since the state was not read"
+		suggestion.Destroys = append(suggestion.Destroys, unknown)
+	}
+}
+
+// An effect is what a reduction does to the plan's instances.
+type effect struct {
+	// kept counts the instances that the example's resource is left with.
+	kept         int
+	keepsTainted bool
+	// destroys has the addresses of the existing objects that go.
+	destroys        []string
+	destroysHealthy bool
+}
+
+func (r reduction) effect() effect {
+	var e effect
+	dropped := setOf(r.dropped)
+	for _, change := range r.example.Plan.Changes {
+		if change.Action == plan.Delete || change.Action == plan.Forget || change.Address.Data {
+			continue
+		}
+		goes := dropped[change.Address]
+		if goes && change.Action != plan.Create {
+			e.destroys = append(e.destroys, change.Address.String())
+			e.destroysHealthy = e.destroysHealthy || !change.Tainted
+		}
+		if !goes && change.Address.Resource() == r.example.Address.Resource() {
+			e.kept++
+			e.keepsTainted = e.keepsTainted || change.Tainted
+		}
+	}
+	return e
+}
+
+func (r reduction) variableChanges() string {
+	var changes []string
+	for _, name := range slices.Sorted(maps.Keys(r.vars)) {
+		changes = append(changes, fmt.Sprintf("%s from %d to %d", name, r.example.Plan.Counts[name], r.vars[name]))
+	}
+	return strings.Join(changes, " and ")
+}
+
+func (r reduction) droppedKeys() []string {
+	var keys []string
+	for _, address := range r.dropped {
+		if address.Resource() == r.example.Address.Resource() {
+			keys = append(keys, address.Key)
+		}
+	}
+	return keys
+}

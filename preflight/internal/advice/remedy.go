@@ -1,0 +1,86 @@
+package advice
+
+import (
+	"slices"
+
+	"github.com/tffit/tffit/plan"
+	"github.com/tffit/tffit/preflight/internal/apply"
+	"github.com/tffit/tffit/preflight/internal/rule"
+	"github.com/tffit/tffit/preflight/report"
+)
+
+// A proposal is a remedy that a rule has for its finding. It is not proved yet.
+type proposal struct {
+	rule.Remedy
+	about []*apply.Instance
+}
+
+func (a *adviser) proposals() []proposal {
+	var proposals []proposal
+	for _, finding := range a.problems {
+		remedies := finding.Remedies
+		if finding.MoreRemedies != nil {
+			remedies = slices.Concat(remedies, finding.MoreRemedies())
+		}
+		for _, remedy := range remedies {
+			proposals = append(proposals, proposal{Remedy: remedy, about: finding.About})
+		}
+	}
+	return proposals
+}
+
+// provenRemedies returns, of each kind that is proposed for a resource, the first
+// that cures every problem. It changes nothing, so it may run beside the other searches.
+func (a *adviser) provenRemedies(proposals []proposal) []report.Suggestion {
+	var suggestions []report.Suggestion
+	type identity struct{ kind, resource string }
+	proved := map[identity]bool{}
+	for _, p := range proposals {
+		id := identity{kind: p.Suggestion.Kind, resource: p.Suggestion.Resource}
+		if !proved[id] && a.cures(p.Remedy) {
+			proved[id] = true
+			suggestions = append(suggestions, a.suggestRemedy(p))
+		}
+	}
+	return suggestions
+}
+
+// suggestRemedy adds where the resource to change is, if the remedy names one.
+func (a *adviser) suggestRemedy(p proposal) report.Suggestion {
+	suggestion := p.Suggestion
+	for _, instance := range p.about {
+		if instance.Address.Resource().String() == suggestion.Resource {
+			input, ending := a.input(instance.Plan)
+			suggestion.Input = input
+			suggestion.Summary += ending
+			suggestion.Source = SourceOf(instance)
+			break
+		}
+	}
+	return suggestion
+}
+
+func (a *adviser) cures(remedy rule.Remedy) bool {
+	snapshot := a.check.Snapshot
+	if remedy.Alter != nil {
+		snapshot = remedy.Alter(snapshot)
+	}
+	plans := slices.Clone(a.check.Plans)
+	if remedy.Edit != nil {
+		for i, p := range plans {
+			plans[i] = edited(p, remedy.Edit)
+		}
+	}
+	return a.fits(plans, snapshot)
+}
+
+func edited(p *plan.Plan, edit func(*plan.Change) plan.Value) *plan.Plan {
+	copied := *p
+	copied.Changes = make([]*plan.Change, len(p.Changes))
+	for i, change := range p.Changes {
+		changed := *change
+		changed.After = edit(change)
+		copied.Changes[i] = &changed
+	}
+	return &copied
+}
