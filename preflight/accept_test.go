@@ -8,6 +8,7 @@ import (
 
 	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight"
+	"github.com/tffit/tffit/preflight/internal/openstack/openstacktest"
 	"github.com/tffit/tffit/preflight/report"
 )
 
@@ -41,8 +42,8 @@ func TestAcceptance(t *testing.T) {
 		"old snapshot":         {"cluster-fits", "admin", stale, report.Pass},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := readScenario(t, test.scenario)
-			result, err := preflight.Check([]*plan.Plan{s.plan(t)}, s.snapshot(t, test.identity), test.options)
+			s := openstacktest.ReadScenario(t, test.scenario)
+			result, err := preflight.Check([]*plan.Plan{s.Plan(t)}, s.Snapshot(t, test.identity), test.options)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -66,15 +67,15 @@ func TestIgnoringAMisspeltRuleIsAnError(t *testing.T) {
 }
 
 func TestIgnoreComment(t *testing.T) {
-	s := readScenario(t, "cluster-short")
+	s := openstacktest.ReadScenario(t, "cluster-short")
 	commented := func(rule string) (*report.Report, error) {
-		p := s.plan(t)
+		p := s.Plan(t)
 		for _, change := range p.Changes {
 			if change.Address.Name == "worker" {
 				change.Block.Ignores = []plan.Ignore{{Rule: rule, Reason: "hosts arrive on Monday"}}
 			}
 		}
-		return preflight.Check([]*plan.Plan{p}, s.snapshot(t, "admin"), preflight.Options{})
+		return preflight.Check([]*plan.Plan{p}, s.Snapshot(t, "admin"), preflight.Options{})
 	}
 	result, err := commented("no-valid-host")
 	if err != nil || result.Verdict != report.Pass || !slices.Contains(result.Findings[0].Evidence, "Accepted by a comment: hosts arrive on Monday") {

@@ -12,6 +12,7 @@ import (
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight"
+	"github.com/tffit/tffit/preflight/internal/openstack/openstacktest"
 	"github.com/tffit/tffit/preflight/report"
 )
 
@@ -209,8 +210,8 @@ func TestAWSAdvice(t *testing.T) {
 }
 
 func TestAPlanSpansAWSAndOpenStack(t *testing.T) {
-	dir, other := awsLab+"/scenarios/volume-in-use-fail", readScenario(t, "quota-create-first-short")
-	p, snapshot := other.plan(t), other.snapshot(t, "admin")
+	dir, other := awsLab+"/scenarios/volume-in-use-fail", openstacktest.ReadScenario(t, "quota-create-first-short")
+	p, snapshot := other.Plan(t), other.Snapshot(t, "admin")
 	p.Changes, snapshot.AWS = append(awsLoad(t, dir+"/plan.json").Changes, p.Changes...), awsSnapshot(t, dir).AWS
 	result := check(t, snapshot, p)
 	if got := awsOutcome(result); got != "fail quota-exceeded volume-not-available" || len(result.Targets) != 2 {

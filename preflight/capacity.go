@@ -7,7 +7,7 @@ import (
 
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/plan"
-	"github.com/tffit/tffit/preflight/internal/openstack"
+	"github.com/tffit/tffit/preflight/internal/openstack/capacity"
 	"github.com/tffit/tffit/preflight/report"
 )
 
@@ -28,7 +28,7 @@ func Capacity(snapshot *cloud.Snapshot, options CapacityOptions) (*report.Capaci
 	if err != nil {
 		return nil, err
 	}
-	result, err := openstack.Capacity(target, options.probe(1))
+	result, err := capacity.Survey(target, options.question())
 	if err != nil {
 		return nil, err
 	}
@@ -43,24 +43,24 @@ func CapacityPlan(snapshot *cloud.Snapshot, count int, options CapacityOptions) 
 	if err != nil {
 		return nil, nil, err
 	}
+	p, found := capacity.Plan(target, options.question(), count)
 	copied := *snapshot
-	copied.OpenStack = []*cloud.OpenStack{openstack.ForProbes(target)}
-	p := openstack.ProbePlan(target, options.probe(count))
-	p.Notes = []string{"The servers are taken to have no port, and an image that asks nothing of a host."}
+	copied.OpenStack = []*cloud.OpenStack{found}
 	return p, &copied, nil
 }
 
-func (o CapacityOptions) probe(count int) openstack.Probe {
-	return openstack.Probe{Flavor: o.Flavor, Zone: o.Zone, BootVolumeGB: o.BootVolumeGB, Count: count}
+func (o CapacityOptions) question() capacity.Question {
+	return capacity.Question{Flavor: o.Flavor, Zone: o.Zone, BootVolumeGB: o.BootVolumeGB}
 }
 
 func onlyProject(snapshot *cloud.Snapshot) (*cloud.OpenStack, error) {
+	const command = "`tffit snapshot --with-project -o FILE`"
 	switch {
 	case snapshot == nil || len(snapshot.OpenStack) == 0:
-		return nil, errors.New("the snapshot holds no OpenStack project; take one with `tffit snapshot --with-project -o FILE`")
+		return nil, errors.New("the snapshot holds no OpenStack project; take one with " + command)
 	case len(snapshot.OpenStack) > 1:
-		return nil, fmt.Errorf("the snapshot holds %d OpenStack targets; take one of a single project with `tffit snapshot --with-project -o FILE`",
-			len(snapshot.OpenStack))
+		return nil, fmt.Errorf("the snapshot holds %d OpenStack targets; take one of a single project with %s",
+			len(snapshot.OpenStack), command)
 	}
 	return snapshot.OpenStack[0], nil
 }
@@ -69,5 +69,6 @@ func onlyProject(snapshot *cloud.Snapshot) (*cloud.OpenStack, error) {
 func date(survey *report.Survey, snapshot *cloud.Snapshot, maxAge time.Duration) {
 	aged := &report.Report{Targets: []report.Target{survey.Target}, Unchecked: survey.Unchecked}
 	checkAge(aged, snapshot, Options{MaxAge: maxAge})
-	survey.TakenAt, survey.Unchecked = aged.TakenAt, aged.Unchecked
+	survey.TakenAt = aged.TakenAt
+	survey.Unchecked = aged.Unchecked
 }

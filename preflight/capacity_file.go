@@ -8,7 +8,7 @@ import (
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight/internal/apply"
-	"github.com/tffit/tffit/preflight/internal/openstack"
+	"github.com/tffit/tffit/preflight/internal/openstack/capacity"
 	"github.com/tffit/tffit/preflight/internal/rule"
 	"github.com/tffit/tffit/preflight/internal/words"
 )
@@ -23,12 +23,13 @@ import (
 func WithCapacity(snapshot, file *cloud.Snapshot, plans []*plan.Plan) (*cloud.Snapshot, []string, error) {
 	merged := *snapshot
 	merged.OpenStack = slices.Clone(snapshot.OpenStack)
-	var merges []*openstack.Merge
+	var merges []*capacity.Merge
 	var stranger *cloud.OpenStack
 	for i, target := range snapshot.OpenStack {
 		if file.CapacityOf(target) != nil {
-			merges = append(merges, openstack.NewMerge(target, file))
-			merged.OpenStack[i] = merges[len(merges)-1].OpenStack
+			merge := capacity.NewMerge(target, file)
+			merges = append(merges, merge)
+			merged.OpenStack[i] = merge.OpenStack
 		} else if target.UserID != "" {
 			stranger = target
 		}
@@ -37,14 +38,15 @@ func WithCapacity(snapshot, file *cloud.Snapshot, plans []*plan.Plan) (*cloud.Sn
 		return snapshot, nil, mismatch(file, stranger)
 	}
 	if file.TakenAt.Before(snapshot.TakenAt) {
-		merged.TakenAt, merged.FinishedAt = file.TakenAt, cmp.Or(snapshot.FinishedAt, snapshot.TakenAt)
+		merged.TakenAt = file.TakenAt
+		merged.FinishedAt = cmp.Or(snapshot.FinishedAt, snapshot.TakenAt)
 	}
 	var notes []string
 	for _, m := range merges {
 		settleDoubts(m, &merged, plans)
-		if m.Servers+m.Volumes > 0 {
+		if m.ServersSince+m.VolumesSince > 0 {
 			notes = append(notes, fmt.Sprintf("allowed for %s and %s that came or went since the capacity file",
-				words.Count(m.Servers, "server"), words.Count(m.Volumes, "volume")))
+				words.Count(m.ServersSince, "server"), words.Count(m.VolumesSince, "volume")))
 		}
 	}
 	return &merged, notes, nil
@@ -63,17 +65,17 @@ func mismatch(file *cloud.Snapshot, target *cloud.OpenStack) error {
 	return fmt.Errorf("it is for another cloud than %s; ask the operator of %[1]s for a file", target.Name)
 }
 
-func settleDoubts(m *openstack.Merge, merged *cloud.Snapshot, plans []*plan.Plan) {
-	if m.Hosts.Data.Renamed && openstack.NamesHosts(apply.New(plans, apply.Phase{})) {
-		m.Withdraw(rule.NoValidHost.Name, "the plan names a host, and the capacity file hides the names")
-	}
+// settleDoubts withdraws the figures that are only the worst that could be, unless
+// the plans fit even so.
+func settleDoubts(m *capacity.Merge, merged *cloud.Snapshot, plans []*plan.Plan) {
 	if len(m.Doubts) == 0 {
 		return
 	}
 	findings := judge(plans, merged, rule.VerdictOnly, apply.Phase{Parallelism: defaultParallelism}).Findings
-	for name, reason := range m.Doubts {
-		if len(plans) == 0 || slices.ContainsFunc(findings, func(f *rule.Finding) bool { return f.Rule == name && f.Failing > 0 }) {
-			m.Withdraw(name, reason)
+	for kind, reason := range m.Doubts {
+		fails := func(f *rule.Finding) bool { return f.Rule == kind.Name && f.Failing > 0 }
+		if len(plans) == 0 || slices.ContainsFunc(findings, fails) {
+			m.Withdraw(kind, reason)
 		}
 	}
 }

@@ -105,8 +105,9 @@ func judge(plans []*plan.Plan, snapshot *cloud.Snapshot, effort rule.Effort, pha
 	return check
 }
 
-// dropConsequences leaves out the gaps that only follow from a not-found finding
-// that counts. If the user accepts that finding, the gaps stay.
+// dropConsequences leaves out the gaps that only follow from another gap of the same
+// rule, or from a not-found finding that counts. If the user accepts that finding,
+// its gaps stay.
 func dropConsequences(check *rule.Check, options Options) {
 	refused := map[*apply.Instance]bool{}
 	for _, finding := range check.Findings {
@@ -117,6 +118,10 @@ func dropConsequences(check *rule.Check, options Options) {
 		}
 	}
 	check.Gaps = slices.DeleteFunc(check.Gaps, func(gap *rule.Gap) bool {
+		undecided, is := gap.Reason.(rule.Undecided)
+		if is {
+			return check.HasGap(gap.Rule, undecided.Doubt)
+		}
 		_, missing := gap.Reason.(rule.Missing)
 		return missing && slices.ContainsFunc(gap.About, func(i *apply.Instance) bool { return refused[i] })
 	})

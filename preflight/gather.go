@@ -10,7 +10,8 @@ import (
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight/internal/apply"
-	"github.com/tffit/tffit/preflight/internal/openstack"
+	"github.com/tffit/tffit/preflight/internal/openstack/capacity"
+	"github.com/tffit/tffit/preflight/internal/openstack/project"
 	"github.com/tffit/tffit/preflight/internal/rule"
 )
 
@@ -29,6 +30,9 @@ func Needs(plans []*plan.Plan, known *cloud.Snapshot) cloud.Query {
 
 // needs runs the rules for their questions alone.
 func needs(plans []*plan.Plan, known *cloud.Snapshot) cloud.Query {
+	if len(plans) == 0 {
+		return cloud.Query{OpenStack: []cloud.OpenStackQuery{capacity.Query()}}
+	}
 	return judge(plans, known, rule.Approximate, apply.Phase{Parallelism: 1}).Query
 }
 
@@ -42,11 +46,12 @@ func Gather(ctx context.Context, plans []*plan.Plan, sources ...cloud.Source) (*
 	var asked cloud.Query
 	for range mostRounds {
 		var err error
-		if plans, err = resolve(plans, snapshot); err != nil {
+		plans, err = resolve(plans, snapshot)
+		if err != nil {
 			return nil, err
 		}
 		query := needs(plans, snapshot)
-		openstack.ReuseImages(snapshot, query)
+		project.ReuseImages(snapshot, query)
 		if reflect.DeepEqual(query, asked) {
 			break
 		}

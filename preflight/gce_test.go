@@ -9,6 +9,7 @@ import (
 
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/plan"
+	"github.com/tffit/tffit/preflight/internal/openstack/openstacktest"
 	"github.com/tffit/tffit/preflight/report"
 )
 
@@ -64,9 +65,9 @@ func TestGCEIsNotAskedInVain(t *testing.T) {
 }
 
 func TestGCEBesideOpenStack(t *testing.T) {
-	p := &plan.Plan{Name: "test", Changes: append(gceVMs(13, ""), nodes(5)...)}
+	p := &plan.Plan{Name: "test", Changes: append(gceVMs(13, ""), openstacktest.Nodes(5)...)}
 	snapshot, _ := loadGCEWorld(t).gather(t, p)
-	snapshot.OpenStack = []*cloud.OpenStack{testCloud()}
+	snapshot.OpenStack = []*cloud.OpenStack{openstacktest.Cloud()}
 	if result := check(t, snapshot, p); len(result.Targets) != 2 || len(result.Findings) != 2 {
 		t.Errorf("want a finding on each cloud, got %+v", result)
 	}

@@ -16,7 +16,7 @@ import (
 
 var clouds = []rule.Cloud{
 	// One line a cloud.
-	model.Adapt(openstack.Cloud),
+	openstack.Cloud,
 
 	model.Adapt(aws.Cloud),
 

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/tffit/tffit/cloud"
-	"github.com/tffit/tffit/preflight/internal/openstack"
+	"github.com/tffit/tffit/preflight/internal/openstack/why"
 	"github.com/tffit/tffit/preflight/report"
 )
 
@@ -32,7 +32,8 @@ func Why(snapshot *cloud.Snapshot, options WhyOptions) (*report.Why, error) {
 	if snapshot.FinishedAt.After(now) {
 		now = snapshot.FinishedAt
 	}
-	result, err := openstack.Why(target, openstack.Inquiry{Subjects: options.Subjects, Addresses: options.Addresses, ResizeTo: options.ResizeTo, Now: now})
+	inquiry := why.Inquiry{Subjects: options.Subjects, Addresses: options.Addresses, ResizeTo: options.ResizeTo, Now: now}
+	result, err := why.Explain(target, inquiry)
 	if err != nil {
 		return nil, err
 	}

@@ -35,6 +35,27 @@ func (i *Instance) Changes() bool {
 	return !i.Address.Data && (i.Take != order.None || i.Free != order.None)
 }
 
+// Frees reports whether the apply destroys an object for it.
+func (i *Instance) Frees() bool { return i.Free != order.None }
+
+// DropRepeatedDestroys is given the instances of one project, account or cluster.
+// Where several plans destroy the same object there, only the first frees anything.
+func DropRepeatedDestroys(instances []*Instance) {
+	type object struct{ resourceType, id string }
+	destroyedBy := map[object]*plan.Plan{}
+	for _, instance := range instances {
+		if !instance.Frees() || instance.ID() == "" {
+			continue
+		}
+		key := object{instance.Address.Type, instance.ID()}
+		if destroyedBy[key] == nil {
+			destroyedBy[key] = instance.Plan
+		} else if destroyedBy[key] != instance.Plan {
+			instance.Free = order.None
+		}
+	}
+}
+
 // Freeing returns the step at which the instance lets go of something: its
 // destroy, or else its update.
 func (i *Instance) Freeing() order.Step {

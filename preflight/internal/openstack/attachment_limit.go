@@ -3,51 +3,49 @@ package openstack
 import (
 	"fmt"
 
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/openstack/demand"
+	"github.com/tffit/tffit/preflight/internal/rule"
 )
 
-var attachmentLimit = model.Rule{Name: model.AttachmentLimit, Doc: `
+var attachmentLimit = Rule{Kind: rule.AttachmentLimit, Run: eachTarget(checkDiskCounts), Doc: `
 Where nova.conf sets [compute] max_disk_devices_to_attach, a server may have no
 more disks than that, its root disk included. By default there is no limit.`}
 
-func (t *target) checkDiskCounts() {
-	most := int64(t.settings.number("compute.max_disk_devices_to_attach", -1))
-	if most < 0 {
+func checkDiskCounts(pass *rule.Pass, t *demand.Target) {
+	most := int64(t.Settings.Number("compute.max_disk_devices_to_attach", -1))
+	if most < 0 && t.Unreached == nil {
 		return
 	}
-	var order []string
-	limits := map[string]*model.Limit{}
-	limitOf := func(key, name string, used int) *model.Limit {
-		if limits[key] == nil {
-			order, limits[key] = append(order, key), &model.Limit{
-				Rule: model.AttachmentLimit, Name: "the disks allowed on " + name, Max: most, Used: int64(used),
-				Error: fmt.Sprintf("The maximum allowed number of disk devices (%d) to attach to a single instance has been exceeded.", most),
+	var ledger rule.Ledger[demand.Machine]
+	for _, attachment := range t.Attachments.Get(pass) {
+		if !attachment.Instance.Is(demand.AttachType) {
+			continue
+		}
+		if t.Unreached != nil {
+			// Its settings are not known either.
+			pass.Unchecked(t.Unreached, attachment.Instance)
+			continue
+		}
+		server, known := attachment.Server.Get(pass, attachment.Instance)
+		if known {
+			ledger.On(server).Take(attachment.Instance, 1)
+		}
+	}
+	for _, server := range ledger.Taken() {
+		claims := ledger.On(server)
+		for _, old := range t.Instances {
+			if server.Existing != nil && old.Is(demand.AttachType) && old.Prior("instance_id").Text() == server.Existing.ID {
+				claims.Free(old, 1)
 			}
 		}
-		return limits[key]
-	}
-	for _, a := range t.attachments {
-		switch existing := t.serversByID[a.serverID]; {
-		case !a.instance.Is(attachType):
-		case existing != nil:
-			disks := len(existing.Volumes)
-			if !existing.VolumeBacked {
-				disks++
-			}
-			limitOf(existing.ID, fmt.Sprintf("server %q", existing.Name), disks).Claims.Take(a.instance, 1)
-		case a.server != nil:
-			name := a.server.Address.String()
-			limitOf(name, name, max(len(a.server.After.Get("block_device").Items()), 1)).Claims.Take(a.instance, 1)
-		default:
-			t.check.Unknown(model.AttachmentLimit, a.instance, "instance_id")
-		}
-	}
-	for _, instance := range t.instances {
-		if limit := limits[instance.Before.Get("instance_id").Text()]; limit != nil && instance.Is(attachType) {
-			limit.Claims.Free(instance, 1)
-		}
-	}
-	for _, key := range order {
-		t.check.Limit(*limits[key])
+		disks, _ := server.Disks().Get(pass, claims.Takers()...)
+		pass.Limit(rule.Limit{
+			Name:   "the disks allowed on " + server.Label(),
+			Max:    most,
+			Used:   int64(disks),
+			Claims: *claims,
+			Error: fmt.Sprintf(
+				"The maximum allowed number of disk devices (%d) to attach to a single instance has been exceeded.", most),
+		})
 	}
 }

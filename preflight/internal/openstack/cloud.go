@@ -1,96 +1,67 @@
-// Package openstack judges the resources of the OpenStack provider.
+// Package openstack has the rules for the resources of the OpenStack provider, each in
+// a file of its own.
 //
-// A target first turns its instances into servers, volumes and ports, looking up
-// what they name. Each rule then reads those, in a file of its own.
+// The packages below it refer one way. Package project gives the snapshot as facts,
+// package demand works out from those what the plans ask for, and packages nova and
+// cinder model the two schedulers. The rules read all of them.
 package openstack
 
 import (
-	"slices"
-
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/openstack/datasource"
+	"github.com/tffit/tffit/preflight/internal/openstack/demand"
+	"github.com/tffit/tffit/preflight/internal/rule"
 )
 
+// A Rule is a rule on OpenStack.
+type Rule = rule.Rule[*demand.Demand]
+
+var rules = []Rule{
+	noValidHost,
+	quotaExceeded,
+	addressExhausted,
+	portInUse,
+	volumeNotAvailable,
+	multiAttachConflict,
+	volumeZoneMismatch,
+	noValidBackend,
+	imageFlavorMismatch,
+	notFound,
+	attachmentLimit,
+	notModelled,
+	planIncomplete,
+}
+
 // Cloud is OpenStack.
-var Cloud = model.Cloud{
-	Name: "openstack", Title: "OpenStack",
-	Rules: []model.Rule{
-		noValidHost, quotaExceeded, addressExhausted, portInUse, volumeNotAvailable, multiAttachConflict,
-		volumeZoneMismatch, noValidBackend, imageFlavorMismatch, notFound, attachmentLimit, notModelled,
-	},
-	Judges: func(resourceType string) bool { return consumes(resourceType) || unmodelled[resourceType] != "" },
-	Needs:  needs,
-	Answer: answer,
+var Cloud = rule.Cloud{
+	Name:   "openstack",
+	Title:  "OpenStack",
+	Rules:  rule.Texts(rules),
+	Role:   demand.RoleOf,
+	Answer: datasource.Answer,
 	Check:  check,
 }
 
-const (
-	serverType          = "openstack_compute_instance_v2"
-	groupType           = "openstack_compute_servergroup_v2"
-	keyPairType         = "openstack_compute_keypair_v2"
-	flavorType          = "openstack_compute_flavor_v2"
-	flavorAccessType    = "openstack_compute_flavor_access_v2"
-	aggregateType       = "openstack_compute_aggregate_v2"
-	imageType           = "openstack_images_image_v2"
-	volumeTypeType      = "openstack_blockstorage_volume_type_v3"
-	attachType          = "openstack_compute_volume_attach_v2"
-	networkType         = "openstack_networking_network_v2"
-	subnetType          = "openstack_networking_subnet_v2"
-	portType            = "openstack_networking_port_v2"
-	routerType          = "openstack_networking_router_v2"
-	routerInterfaceType = "openstack_networking_router_interface_v2"
-	interfaceType       = "openstack_compute_interface_attach_v2"
-	securityRuleType    = "openstack_networking_secgroup_rule_v2"
-)
-
-// These kinds have had several types over the provider's versions.
-var (
-	volumeTypes       = []string{"openstack_blockstorage_volume_v3", "openstack_blockstorage_volume_v2", "openstack_blockstorage_volume_v1"}
-	outsideAttachType = []string{"openstack_blockstorage_volume_attach_v3", "openstack_blockstorage_volume_attach_v2"}
-	floatingIPTypes   = []string{"openstack_networking_floatingip_v2", "openstack_compute_floatingip_v2"}
-	securityGroupType = []string{"openstack_networking_secgroup_v2", "openstack_compute_secgroup_v2"}
-)
-
-func consumes(resourceType string) bool {
-	switch resourceType {
-	case serverType, groupType, keyPairType, attachType, routerInterfaceType, interfaceType:
-		return true
-	}
-	return neutronQuotas[resourceType] != "" ||
-		slices.Contains(volumeTypes, resourceType) || slices.Contains(outsideAttachType, resourceType)
+func check(c *rule.Check) {
+	asked := demand.Build(c)
+	rule.Run(c, rules, asked)
+	datasource.ExplainGaps(c, asked.Projects)
+	c.Query.OpenStack = asked.Projects.Queries()
 }
 
-func check(c *model.Check) {
-	first := len(c.Findings)
-	checkState(c)
-	var sites [][]*target
-	for _, t := range targets(c) {
-		t.readVolumes()
-		t.readServers()
-		t.readAttachments()
-		t.readPorts()
-
-		t.checkImages()
-		t.checkQuotas()
-		t.checkVolumeChanges()
-		t.checkAttachments()
-		t.checkVolumeZones()
-		t.checkDiskCounts()
-		t.checkPortUse()
-
-		at := slices.IndexFunc(sites, func(site []*target) bool { return site[0].Site == t.Site })
-		if at < 0 {
-			at, sites = len(sites), append(sites, nil)
+// eachTarget makes a rule's function of one that looks at one project at a time.
+func eachTarget(check func(*rule.Pass, *demand.Target)) func(*rule.Pass, *demand.Demand) {
+	return func(pass *rule.Pass, asked *demand.Demand) {
+		for _, t := range asked.Targets {
+			check(pass, t)
 		}
-		sites[at] = append(sites[at], t)
 	}
-	// Projects have their own quotas, but share hosts, pools and external networks.
-	for _, site := range sites {
-		if aggregatesKnown(site) {
-			checkHosts(c, site)
+}
+
+// eachSite is eachTarget for what projects share: hosts, pools and external networks.
+func eachSite(check func(*rule.Pass, demand.Site)) func(*rule.Pass, *demand.Demand) {
+	return func(pass *rule.Pass, asked *demand.Demand) {
+		for _, site := range asked.Sites() {
+			check(pass, site)
 		}
-		checkBackends(c, site)
-		checkAddresses(c, site)
 	}
-	checkDataSources(c)
-	checkUnmodelled(c, first)
 }

@@ -2,13 +2,16 @@ package openstack
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/tffit/tffit/preflight/internal/model"
-	"github.com/tffit/tffit/preflight/report"
+	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/preflight/internal/apply"
+	"github.com/tffit/tffit/preflight/internal/openstack/demand"
+	"github.com/tffit/tffit/preflight/internal/openstack/nova"
+	"github.com/tffit/tffit/preflight/internal/openstack/project"
+	"github.com/tffit/tffit/preflight/internal/rule"
 )
 
-var noValidHost = model.Rule{Name: model.NoValidHost, Doc: `
+var noValidHost = Rule{Kind: rule.NoValidHost, Run: eachSite(checkHosts), Doc: `
 A server must fit whole on one host, so a cloud can be far from full and still
 have no room. Each host is judged as Placement does: (total - reserved) x ratio,
 less what is used, and never more than max_unit for one server. Traits, zones,
@@ -22,89 +25,213 @@ members of an anti-affinity group that are created at once are a risk even with
 hosts to spare. For pinned, huge-page, NUMA and PCI flavors a shortage stands,
 but a fit is unchecked.`}
 
-func checkHosts(c *model.Check, site []*target) {
-	var servers, scheduled []*server
-	reader := site[0]
+// A hostCheck is the question whether one site's servers all find a host.
+type hostCheck struct {
+	pass *rule.Pass
+	site demand.Site
+	// viewer is the target through which the hosts are seen.
+	viewer   *demand.Target
+	hosts    cloud.Hosts
+	requests []hostRequest
+}
+
+type hostRequest struct {
+	server *demand.Server
+	spec   nova.Spec
+}
+
+func checkHosts(pass *rule.Pass, site demand.Site) {
+	c := &hostCheck{pass: pass, site: site}
+	var asking []*demand.Target
+	var about []*apply.Instance
 	for _, t := range site {
-		servers = append(servers, t.servers...)
-		if t.Hosts.OK() && !reader.Hosts.OK() {
-			reader = t
+		servers := needingHosts(t)
+		if len(servers) > 0 {
+			asking = append(asking, t)
+			about = append(about, demand.InstancesOf(servers)...)
+			c.addRequests(servers)
+			// A capacity file is brought up to date with the servers made since.
+			t.Project.Servers()
 		}
 	}
-	for _, s := range servers {
-		if s.scheduled {
-			scheduled = append(scheduled, s)
-		}
-	}
-	if len(scheduled) == 0 {
+	if len(asking) == 0 {
 		return
 	}
-	var finding *model.Finding
-	if reader.operatorReadable(reader.Hosts, model.NoValidHost, "host capacity", instancesOf(scheduled)...) {
-		finding = placeServers(c, reader, site, servers)
+
+	c.viewer = demand.Viewer(asking, (*project.Project).Hosts)
+	var shortages []*rule.Finding
+	if c.readHosts(about) {
+		judgement := rule.BothWays(c.place)
+		pass.Settle(judgement)
+		shortages = judgement.Findings
 	}
-	if finding != nil {
-		c.Report(finding)
-	}
-	for _, t := range site {
-		if t.noteBurst(); !reader.Hosts.OK() {
-			t.noteRepeats()
+	for _, t := range asking {
+		if c.viewer.Hosts().Doubt() != nil {
+			noteRepeatedRequests(pass, t)
 		}
-		for _, g := range t.groups {
-			// A race is beside the point for members that cannot all be placed.
-			if finding == nil || finding.Severity != report.SeverityFail ||
-				!slices.ContainsFunc(g.joiners(), func(s *server) bool { return slices.Contains(finding.About, s.Instance) }) {
-				g.checkRace()
-			}
+		for _, group := range t.Groups {
+			checkGroupRace(pass, t.Settings, group, shortages)
 		}
 	}
 }
 
-// placeServers judges the hosts with each doubt against the plan, and, if that
-// finds something, again with each in its favour: only then is it no guess.
-func placeServers(c *model.Check, reader *target, site []*target, servers []*server) *model.Finding {
-	build := func(hopeful bool) *scheduler {
-		sc := newScheduler(reader, hopeful)
-		sc.addServers(servers)
-		for _, t := range site {
-			if slices.ContainsFunc(t.servers, func(s *server) bool { return s.scheduled && s.StateInDoubt() }) {
-				sc.doubtState(t)
-			}
-		}
-		return sc
-	}
-	sc := build(false)
-	if hidden := sc.read.NovaHidden; hidden != "" {
-		c.Unchecked(model.NoValidHost, "which hosts are down and in which zone could not be read: "+hidden, operatorCure, sc.Owners...)
-	}
-	if sc.read.FromStatistics {
-		c.Assume("Placement could not be read, so the allocation ratios are assumed: those of --nova-conf, or else 4 for CPUs and 1 for memory and disk")
-	}
-	finding, result := c.Place(&sc.Placing)
-	if finding != nil && len(sc.doubts) > 0 {
-		doubts, about := sc.doubts, finding.About
-		sc = build(true)
-		if finding, result = c.Place(&sc.Placing); finding == nil {
-			cure := operatorCure
-			if slices.ContainsFunc(about, (*model.Instance).StateInDoubt) {
-				cure = model.StateCure
-			}
-			c.Unchecked(model.NoValidHost, "the hosts may be short, but "+strings.Join(doubts, ", and "), cure, about...)
+func needingHosts(t *demand.Target) []*demand.Server {
+	return slices.DeleteFunc(slices.Clone(t.Servers), func(s *demand.Server) bool { return !s.NeedsHost })
+}
+
+func (c *hostCheck) addRequests(servers []*demand.Server) {
+	for _, s := range servers {
+		spec, known := s.Spec(c.pass)
+		if known {
+			c.requests = append(c.requests, hostRequest{server: s, spec: spec})
 		}
 	}
-	// Specs can send a server to other stock altogether, such as bare metal or pinned CPUs.
-	if finding != nil && slices.ContainsFunc(servers, func(s *server) bool { return s.scheduled && s.flavor.SpecsHidden }) {
-		c.Unchecked(model.NoValidHost, "the hosts may be short, but a flavor's extra specs could not be read",
-			"let the applying identity read them", finding.About...)
-		return nil
+}
+
+// readHosts reports whether enough is known of the hosts to judge them.
+func (c *hostCheck) readHosts(about []*apply.Instance) bool {
+	hosts, read := c.viewer.Hosts().Get(c.pass, about...)
+	if !read || len(c.requests) == 0 {
+		return false
+	}
+	c.hosts = hosts
+	if hosts.NovaHidden != "" {
+		c.pass.Unchecked(project.HostStateHidden(hosts), about...)
+	}
+	if hosts.FromStatistics {
+		c.pass.Assume("Placement could not be read, so an allocation ratio that --nova-conf does not give is at least 1")
+	}
+
+	// With aggregates missing, a filter could as well admit every host as none.
+	filtered := c.viewer.Settings.FiltersByAggregate()
+	if filtered && hosts.NovaHidden != "" && len(hosts.Aggregates) == 0 {
+		c.pass.Unchecked(aggregatesHidden(hosts.NovaHidden), about...)
+		return false
+	}
+	planned := c.viewer.Planned
+	aggregates := planned.Aggregates(hosts.Aggregates)
+	if hosts.Renamed && planned.ChangesAggregates() {
+		aggregates = rule.Unknown[[]cloud.Aggregate](hostNamesHidden)
+	}
+	zoned := slices.ContainsFunc(c.requests, func(r hostRequest) bool { return r.spec.Zone != "" })
+	if aggregates.Doubt() != nil && !filtered && !zoned {
+		return true
+	}
+	c.hosts.Aggregates, read = aggregates.Get(c.pass, about...)
+	return read
+}
+
+// place is one run of rule.BothWays.
+func (c *hostCheck) place(way *rule.Way) []*rule.Finding {
+	ratios := nova.NoOvercommit
+	if c.hosts.FromStatistics && way.Optimistic(project.RatiosHidden) {
+		ratios = nova.MostOvercommit
+	}
+	scheduler := nova.NewScheduler(c.hosts, c.viewer.Settings, ratios)
+	for _, request := range c.requests {
+		c.addServer(way, scheduler, request)
+	}
+	for _, t := range c.site {
+		for _, s := range t.Servers {
+			c.addRelease(way, scheduler, s)
+		}
+		disregardOwnServers(way, scheduler, t)
+	}
+	for _, free := range c.site.UnknownFrees() {
+		if way.Optimistic(free.Doubt) {
+			scheduler.Vacate()
+		}
+	}
+
+	finding, result := scheduler.Judge(c.pass.Apply, c.pass.Effort)
+	if !result.Proved && len(scheduler.Shapes) > 1 {
+		c.viewer.Settings.AssumeDefault(c.pass, "the weighers spread servers over the hosts")
 	}
 	if finding == nil {
-		sc.checkProviderRace()
-	} else if len(result.Shortages) > 0 {
-		finding.MoreRemedies = func() []model.Remedy { return sc.remedies(reader, result.Shortages[0]) }
+		return scheduler.ProviderRaces(c.pass.Apply)
 	}
-	if !result.Proved && len(sc.Shapes) > 1 {
-		reader.assumeDefault("the weighers spread servers over the hosts")
+	if len(result.Shortages) > 0 {
+		finding.MoreRemedies = func() []rule.Remedy { return c.remedies(scheduler, result.Shortages[0]) }
 	}
-	return finding
+	return []*rule.Finding{finding}
+}
+
+func (c *hostCheck) addServer(way *rule.Way, scheduler *nova.Scheduler, request hostRequest) {
+	s := request.server
+	spec := request.spec
+	// Extra specs and image properties can send a server to other stock altogether,
+	// such as bare metal or pinned CPUs.
+	if spec.Flavor.SpecsHidden && way.Optimistic(nova.SpecsHidden(spec.Flavor)) {
+		return
+	}
+	if s.Image.Doubt() != nil && scheduler.ImageMayHelp() && way.Optimistic(s.Image.Doubt()) {
+		return
+	}
+	if c.hosts.Renamed && spec.Host+spec.Node != "" {
+		c.pass.Unchecked(hostNamesHidden, s.Instance)
+		spec.Host = ""
+		spec.Node = ""
+	}
+
+	leaves := ""
+	if s.Resizes && c.viewer.Settings.ResizeMustMove(c.pass) {
+		old, seen := s.Old.Get(c.pass, s.Instance)
+		if seen && scheduler.HasHost(old.Host) {
+			leaves = old.Host
+		} else if seen {
+			c.pass.Unchecked(project.ResizedHostHidden, s.Instance)
+		}
+	}
+	scheduler.AddServer(c.pass, s.Instance, spec, leaves)
+}
+
+// addRelease gives back a destroyed or shelved server's room, or a resized one's old room.
+func (c *hostCheck) addRelease(way *rule.Way, scheduler *nova.Scheduler, s *demand.Server) {
+	if !s.Resizes && !s.Shelves && !s.Frees() {
+		return
+	}
+	softDeletes := c.viewer.Settings.Number("DEFAULT.reclaim_instance_interval", 0) > 0
+	if s.Frees() && softDeletes && !s.Prior("force_delete").True() {
+		// A soft delete keeps the host until it is reclaimed.
+		return
+	}
+	old, seen := s.Old.Get(rule.Aside)
+	doubt := s.Old.Doubt()
+	switch {
+	case seen && scheduler.HasHost(old.Host):
+		scheduler.Release(s.Freeing(), old)
+		return
+	case seen && old.HostID == "" && old.Host == "":
+		// It never got a host, or was shelved off it.
+		return
+	case seen:
+		doubt = leavingHostsHidden
+	}
+	// It could be anywhere, so only the hosts' whole capacity is certain.
+	if way.Optimistic(doubt) {
+		scheduler.Vacate()
+	}
+}
+
+// disregardOwnServers allows for servers that exist and may be those that the plan
+// lists as new.
+func disregardOwnServers(way *rule.Way, scheduler *nova.Scheduler, t *demand.Target) {
+	if !slices.ContainsFunc(t.Servers, func(s *demand.Server) bool { return s.NeedsHost && s.StateInDoubt() }) {
+		return
+	}
+	servers, listed := t.Project.Servers().Get(rule.Aside)
+	if listed && len(servers) == 0 || !way.Optimistic(rule.StateUnread{}) {
+		return
+	}
+	anywhere := !listed
+	for i, existing := range servers {
+		if scheduler.HasHost(existing.Host) {
+			scheduler.Disregard(&servers[i])
+		} else if existing.HostID != "" {
+			anywhere = true
+		}
+	}
+	if anywhere {
+		scheduler.Vacate()
+	}
 }

@@ -3,127 +3,150 @@ package openstack
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/tffit/tffit/cloud"
-	"github.com/tffit/tffit/plan"
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/apply"
+	"github.com/tffit/tffit/preflight/internal/openstack/demand"
+	"github.com/tffit/tffit/preflight/internal/rule"
 )
 
-var portInUse = model.Rule{Name: model.PortInUse, Doc: `
+var portInUse = Rule{
+	Kind: rule.Kind{Name: "port-in-use", Summary: "a port or fixed address is already taken"},
+	Run:  eachTarget(checkPortUse),
+	Doc: `
 A port belongs to one server at a time, and a fixed address to one port. The
 rule finds a second taker, also where create_before_destroy makes the new server
-while the old one still holds the port or the address.`}
-
-// A heldPort is a port that the plan hands to a server.
-type heldPort struct {
-	instance *model.Instance
-	// Either the port exists, or the plan makes it.
-	id    string
-	maker *model.Instance
+while the old one still holds the port or the address.`,
 }
 
-func (t *target) holdPort(instance *model.Instance, id plan.Value) {
-	held := heldPort{instance, id.Text(), t.check.Follow(instance, id, portType)}
-	if held.id == "" && held.maker == nil {
-		t.check.Unknown(model.PortInUse, instance, "the port")
-		return
+func checkPortUse(pass *rule.Pass, t *demand.Target) {
+	checkHeldPorts(pass, t)
+	checkFixedAddresses(pass, t)
+}
+
+// oneHolder is the question whether something ever has two holders.
+func oneHolder(name, says string, taken bool, claims rule.Claims) rule.Limit {
+	limit := rule.Limit{
+		Name:    "the one holder of " + name,
+		Summary: name + " would have two holders",
+		Error:   says,
+		Max:     1,
+		Claims:  claims,
 	}
-	t.heldPorts = append(t.heldPorts, held)
+	if taken {
+		limit.Used = 1
+	}
+	return limit
 }
 
-// exclusives gathers the claims on things that allow one holder, in first-seen order.
-type exclusives struct {
-	limits []*model.Limit
-	byKey  map[any]*model.Limit
-}
-
-func (e *exclusives) of(key any, name, seen string) *model.Limit {
-	if e.byKey[key] == nil {
-		e.byKey[key] = &model.Limit{
-			Rule: model.PortInUse, Name: "the one holder of " + name, Max: 1, Summary: name + " would have two holders", Error: seen,
+func checkHeldPorts(pass *rule.Pass, t *demand.Target) {
+	var ledger rule.Ledger[demand.Object]
+	all := t.HeldPorts.Get(pass)
+	for _, held := range all {
+		// A new port is free, so it matters which it is only if there is a second taker.
+		if held.IsNew && len(all) == 1 {
+			continue
 		}
-		e.limits = append(e.limits, e.byKey[key])
-	}
-	return e.byKey[key]
-}
-
-func (t *target) checkPortUse() {
-	all := exclusives{byKey: map[any]*model.Limit{}}
-	t.claimPorts(&all)
-	t.claimAddresses(&all)
-	for _, limit := range all.limits {
-		t.check.Limit(*limit)
-	}
-}
-
-func (t *target) claimPorts(all *exclusives) {
-	listed := map[string]cloud.Port{}
-	for _, port := range t.Ports.Data {
-		listed[port.ID] = port
-	}
-	for _, held := range t.heldPorts {
-		port, exists := listed[held.id]
-		switch {
-		case held.maker != nil:
-			all.of(held.maker, held.maker.Address.String(), "Port is still in use.").Claims.Take(held.instance, 1)
-		case !t.readable(t.Ports, model.PortInUse, "the ports", held.instance):
-		case !exists:
-			t.missingOrForeign(held.instance, "port", held.id)
-		default:
-			limit := all.of(port.ID, fmt.Sprintf("port %q", cmp.Or(port.Name, port.ID)), fmt.Sprintf("Port %s is still in use.", port.ID))
-			if limit.Claims.Take(held.instance, 1); port.DeviceID != "" && limit.Used == 0 {
-				limit.Used = 1
-				if leaver := t.leaverOf(port); leaver != nil {
-					limit.Claims.Free(leaver, 1)
-				}
-			}
+		port, known := held.Port.Get(pass, held.Instance)
+		if known {
+			ledger.On(port).Take(held.Instance, 1)
 		}
+	}
+	for _, wanted := range ledger.Taken() {
+		claims := ledger.On(wanted)
+		if wanted.Maker != nil {
+			pass.Limit(oneHolder(wanted.Maker.Address.String(), "Port is still in use.", false, *claims))
+			continue
+		}
+		ports, _ := t.Ports().Get(pass, claims.Takers()...)
+		port := ports[slices.IndexFunc(ports, func(p cloud.Port) bool { return p.ID == wanted.ID })]
+		leaver := leaverOf(t, port)
+		if leaver != nil {
+			claims.Free(leaver, 1)
+		}
+		name := fmt.Sprintf("port %q", cmp.Or(port.Name, port.ID))
+		pass.Limit(oneHolder(name, fmt.Sprintf("Port %s is still in use.", port.ID), port.DeviceID != "", *claims))
 	}
 }
 
 // leaverOf returns the instance whose destroy lets go of a port, or nil.
-func (t *target) leaverOf(port cloud.Port) (leaver *model.Instance) {
-	for _, instance := range t.instances {
+func leaverOf(t *demand.Target, port cloud.Port) (leaver *apply.Instance) {
+	for _, instance := range t.Instances {
 		switch {
-		case !instance.Action.Destroys():
-		case instance.Is(interfaceType) && instance.Before.Get("port_id").Text() == port.ID:
+		case !instance.Frees() || port.DeviceID == "":
+		case instance.Is(demand.InterfaceType) && instance.Prior("port_id").Text() == port.ID:
 			return instance
-		case instance.Is(serverType) && instance.Before.Get("id").Text() == port.DeviceID:
+		case instance.Is(demand.ServerType) && instance.ID() == port.DeviceID:
 			leaver = instance
 		}
 	}
 	return leaver
 }
 
-// checkHoldersSeen records what may hold a fixed address without being listed.
-func (t *target) checkHoldersSeen(use portUse) {
-	n := use.network
-	if n.maker == nil && t.readable(t.Ports, model.PortInUse, "the ports", use.instance) && (n.Shared || n.ProjectID != t.ProjectID) {
-		t.check.Assume(fmt.Sprintf("no other project holds the fixed addresses that the plan asks for on network %q", n.Name))
+type fixedAddress struct {
+	network demand.Object
+	address string
+}
+
+func checkFixedAddresses(pass *rule.Pass, t *demand.Target) {
+	var ledger rule.Ledger[fixedAddress]
+	for _, use := range t.PortUses.Get(pass) {
+		address, _ := use.Address.Get(pass, use.Instance)
+		if address == "" {
+			continue
+		}
+		networks, _ := use.Networks.Get(pass, use.Instance)
+		claim := rule.Claim{Instance: use.Instance, Step: use.Step, Amount: use.Count, Doubt: use.Doubt}
+		if len(networks) > 1 {
+			claim.Doubt = rule.UnknownArgument{Instance: use.Instance, Name: "the network"}
+		}
+		for _, network := range networks {
+			ledger.On(fixedAddress{network, address}).Add(claim)
+		}
+	}
+	for _, wanted := range ledger.Taken() {
+		claims := *ledger.On(wanted)
+		taken, _ := isTaken(t, wanted).Get(pass, claims.Takers()...)
+		says := "IP address " + wanted.address + " already allocated"
+		pass.Limit(oneHolder("address "+wanted.address, says, taken, claims))
 	}
 }
 
-func (t *target) claimAddresses(all *exclusives) {
-	type fixed struct {
-		network *network
-		address string
+// isTaken tells whether a port holds the address now.
+func isTaken(t *demand.Target, wanted fixedAddress) rule.Fact[bool] {
+	if wanted.network.Maker != nil {
+		return rule.Known(false)
 	}
-	for _, use := range t.ports {
-		if use.count > 0 && use.network != nil && use.address != "" {
-			t.checkHoldersSeen(use)
-			all.of(fixed{use.network, use.address}, "address "+use.address, "IP address "+use.address+" already allocated").Claims.Take(use.instance, 1)
-		}
-	}
-	for _, use := range t.ports {
-		if limit := all.byKey[fixed{use.network, use.address}]; limit != nil && use.count < 0 {
-			limit.Claims.Add(use.instance, use.step, -1, use.maybe)
-		}
-	}
-	for _, port := range t.Ports.Data {
-		for address := range port.Addresses {
-			if limit := all.byKey[fixed{t.listedNetwork(port.NetworkID), address}]; limit != nil {
-				limit.Used = 1
+	return rule.Derive(func(r rule.Reader) bool {
+		ports, _ := t.Ports().Get(r)
+		var own int64
+		for _, port := range ports {
+			if port.NetworkID != wanted.network.ID {
+				continue
 			}
+			if _, holds := port.Addresses[wanted.address]; holds {
+				return true
+			}
+			own += int64(len(port.Addresses))
+		}
+		private, known := t.IsPrivate(wanted.network.ID).Get(r)
+		if known && !private && !allAddressesAre(t, wanted.network.ID, own) {
+			r.Unchecked(foreignPortsHidden(t.NetworkLabel(wanted.network)))
+		}
+		return false
+	})
+}
+
+// allAddressesAre reports whether Neutron counts no more addresses on the network than so many.
+func allAddressesAre(t *demand.Target, networkID string, count int64) bool {
+	uses, _ := t.AddressUse().Get(rule.Aside)
+	listed := false
+	for _, use := range uses {
+		if use.NetworkID == networkID {
+			listed = true
+			count -= use.Used
 		}
 	}
+	return listed && count >= 0
 }

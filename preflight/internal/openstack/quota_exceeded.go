@@ -2,14 +2,16 @@ package openstack
 
 import (
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tffit/tffit/cloud"
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/openstack/demand"
+	"github.com/tffit/tffit/preflight/internal/openstack/project"
+	"github.com/tffit/tffit/preflight/internal/rule"
 )
 
-var quotaExceeded = model.Rule{Name: model.QuotaExceeded, Doc: `
+var quotaExceeded = Rule{Kind: rule.QuotaExceeded, Run: eachTarget(checkQuotas), Doc: `
 The quotas of Nova, Cinder and Neutron are checked at the end of the apply and
 at its peak. Ending over one is a fail, although simultaneous requests sometimes
 slip past. A peak that only some orders reach is a risk.
@@ -19,90 +21,103 @@ that Nova makes, a security group's two default rules, the members of a server
 group, the limits for each volume type, and Keystone's unified limits. Servers
 in ERROR and shelved ones hold quota until they are destroyed.`}
 
-// A ledger gathers the claims on one service's quotas, by their names there.
-type ledger map[string]model.Claims
+// A quotaCheck gathers and judges the claims on one project's quotas.
+type quotaCheck struct {
+	*demand.Target
+	pass     *rule.Pass
+	ledger   rule.Ledger[demand.Quota]
+	excesses []excess
+}
 
-func (l ledger) add(name string, claim func(*model.Claims)) {
-	claims := l[name]
-	if claim(&claims); len(claims) > 0 {
-		l[name] = claims
+func checkQuotas(pass *rule.Pass, t *demand.Target) {
+	c := &quotaCheck{Target: t, pass: pass}
+	for _, counted := range t.Counted {
+		c.ledger.On(counted.Quota).Count(counted.Instance)
+	}
+	c.claimServers()
+	c.claimVolumes()
+	c.claimSecurityRules()
+	c.claimPorts()
+	for _, quota := range c.ledger.Taken() {
+		c.judge(quota, fmt.Sprintf("the %s quota", quota.Name), *c.ledger.On(quota), c.usage(quota))
+	}
+	c.checkGroupSizes()
+	c.checkVolumeSizes()
+	if len(c.excesses) > 0 {
+		// Curing one of two quotas cures nothing, so the remedies are for all at once.
+		c.excesses[0].finding.Remedies = c.remedies()
 	}
 }
 
-func (l ledger) takers() (takers []*model.Instance) {
-	for _, name := range sortedKeys(l) {
-		takers = append(takers, l[name].Takers()...)
-	}
-	return takers
+// claim returns the claims on a quota, to add to.
+func (c *quotaCheck) claim(service project.Service, name string) *rule.Claims {
+	return c.ledger.On(demand.Quota{Service: service, Name: name})
 }
 
-// A service is one source of quotas.
-type service struct {
-	name   string
-	quotas cloud.Section[map[string]cloud.Quota]
-	// setBy has the resource types that change them.
-	setBy []string
-	// always has the quotas that every cloud reports.
-	always []string
-}
+// sortedNames gives a map's keys in an order that does not vary.
+func sortedNames(amounts map[string]int64) []string { return slices.Sorted(maps.Keys(amounts)) }
 
-func (t *target) checkQuotas() {
-	t.checkComputeQuotas()
-	t.checkStorageQuotas()
-	t.checkNetworkQuotas()
-}
+// alwaysReported has the quotas that every cloud has. One that lacks any other has no
+// such limit.
+var alwaysReported = []string{"instances", "cores", "ram", "volumes", "gigabytes", "network", "subnet", "port"}
 
-// quotasOf returns a service's quotas as the plan leaves them, without those
-// that could not be told. It returns nil if none could.
-func (t *target) quotasOf(s service, claims ledger) map[string]cloud.Quota {
-	takers := claims.takers()
-	if len(takers) == 0 || !t.readable(s.quotas, model.QuotaExceeded, s.name+"'s quotas", takers...) {
-		return nil
-	}
-	quotas, pending := t.planned.quotas(s.quotas.Data, t.ProjectID, s.setBy...)
-	for _, name := range sortedKeys(claims) {
-		if _, listed := quotas[name]; pending[name] {
-			delete(quotas, name)
-			t.check.Unchecked(model.QuotaExceeded, fmt.Sprintf("the plan sets the %s quota to a value that is not known yet", name),
-				"apply the quota first with -target, then check again", claims[name].Takers()...)
-		} else if !listed && slices.Contains(s.always, name) {
-			t.check.Unchecked(model.QuotaExceeded, fmt.Sprintf("%s did not report the %s quota", s.name, name),
-				"ask the cloud's operator", claims[name].Takers()...)
+var unlimited = cloud.Quota{Limit: -1}
+
+// figures returns a quota as the plan leaves its limit.
+func (c *quotaCheck) figures(quota demand.Quota) rule.Fact[cloud.Quota] {
+	return rule.Then(c.Quotas(quota.Service), func(all project.Quotas) rule.Fact[cloud.Quota] {
+		present, reported := all[quota.Name]
+		switch {
+		case reported:
+			return rule.Map(c.Planned.Limit(c.ID, quota, present.Limit), func(limit int64) cloud.Quota {
+				return cloud.Quota{Limit: limit, Used: present.Used}
+			})
+		case quota.Service == project.Keystone:
+			return rule.Unknown[cloud.Quota](limitNotRegistered(quota.Name))
+		case slices.Contains(alwaysReported, quota.Name):
+			return rule.Unknown[cloud.Quota](quotaNotReported(quota.Service, quota.Name))
 		}
-	}
-	return quotas
-}
-
-func (t *target) judgeQuotas(s service, quotas map[string]cloud.Quota, claims ledger) {
-	for _, name := range sortedKeys(claims) {
-		if quota, listed := quotas[name]; listed {
-			t.judgeQuota(s, name, fmt.Sprintf("the %s quota", name), quota, claims[name])
-		}
-	}
-}
-
-func (t *target) judgeQuota(s service, name, title string, quota cloud.Quota, claims model.Claims) {
-	finding, peak := t.check.Limit(model.Limit{
-		Rule: model.QuotaExceeded, Name: title, Unit: quotaUnit(name), Max: quota.Limit, Used: quota.Used, Claims: claims,
-		Error: fmt.Sprintf("Quota exceeded for %s (%s)", name, s.name),
+		return rule.Known(unlimited)
 	})
-	if finding != nil {
-		t.exceed(finding, excess{s.name, name, quota.Limit, peak})
-	}
 }
 
-func (t *target) exceed(finding *model.Finding, e excess) {
-	if t.excesses = append(t.excesses, e); len(t.excesses) == 1 {
-		finding.MoreRemedies = t.quotaRemedies
+// usage is figures, with the use that a service does not report.
+func (c *quotaCheck) usage(quota demand.Quota) rule.Fact[cloud.Quota] {
+	switch quota.Name {
+	case "key_pairs":
+		return c.withKeyPairs(c.figures(quota))
+	case "security_group", "security_group_rule":
+		return c.withDefaultGroup(quota)
 	}
+	return c.figures(quota)
 }
 
-func quotaUnit(name string) string {
-	switch {
-	case name == "ram" || name == "class:"+memory:
-		return "MiB"
-	case name == "class:"+disk || strings.HasPrefix(name, "gigabytes"):
-		return "GiB"
+func (c *quotaCheck) judge(quota demand.Quota, title string, claims rule.Claims, figures rule.Fact[cloud.Quota]) {
+	present, known := figures.Get(c.pass, claims.Takers()...)
+	if !known || present.Limit < 0 {
+		return
 	}
-	return ""
+	claims = slices.Clone(claims)
+	for _, free := range c.UnknownFrees {
+		if slices.Contains(free.Services, quota.Service) {
+			claims.MayFree(free.Instance, present.Used, free.Doubt)
+		}
+	}
+	for i, claim := range claims {
+		if claim.Doubt != nil {
+			// Nothing frees more than is in use.
+			claims[i].Amount = max(claim.Amount, -present.Used)
+		}
+	}
+	over := c.pass.Limit(rule.Limit{
+		Name:   title,
+		Unit:   project.QuotaUnit(quota.Name),
+		Max:    present.Limit,
+		Used:   present.Used,
+		Claims: claims,
+		Error:  fmt.Sprintf("Quota exceeded for %s (%s)", quota.Name, quota.Service),
+	})
+	if over != nil {
+		c.excesses = append(c.excesses, excess{Quota: quota, limit: present.Limit, needed: over.Peak, finding: over.Finding})
+	}
 }

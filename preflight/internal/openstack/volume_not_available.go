@@ -1,15 +1,18 @@
 package openstack
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
-	"github.com/tffit/tffit/plan"
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/preflight/internal/apply"
+	"github.com/tffit/tffit/preflight/internal/openstack/demand"
+	"github.com/tffit/tffit/preflight/internal/rule"
 	"github.com/tffit/tffit/preflight/report"
 )
 
-var volumeNotAvailable = model.Rule{Name: model.VolumeNotAvailable, Doc: `
+var volumeNotAvailable = Rule{Kind: rule.VolumeNotAvailable, Run: eachTarget(checkVolumeStates), Doc: `
 Cinder attaches a volume only if it is available, or in use and multiattach. One
 in an error state, in maintenance, or held by a server outside the configuration
 is refused. A passing state, such as "creating", is a risk.
@@ -19,146 +22,210 @@ attached without enable_online_resize, one that is destroyed while it has
 snapshots, and a boot volume with delete_on_termination whose server is
 replaced: the old server takes the volume with it.`}
 
+func checkVolumeStates(pass *rule.Pass, t *demand.Target) {
+	refuse := func(instance *apply.Instance, refusal *rule.Refusal) {
+		if refusal != nil {
+			pass.Refuse(instance, *refusal)
+		}
+	}
+	for _, volume := range t.NewVolumes.Get(pass) {
+		refuse(volume.Maker, refusalOfCopy(rule.About(pass, volume.Maker), volume.Source))
+	}
+	for _, change := range t.ChangedVolumes {
+		refuse(change.Instance, refusalOfChange(rule.About(pass, change.Instance), t, change))
+	}
+	for _, change := range t.ReplacedVolumes {
+		refuse(change.Instance, refusalOfReplace(rule.About(pass, change.Instance), t, change))
+	}
+
+	var usable []*demand.Attachment
+	for _, attachment := range t.Attachments.Get(pass) {
+		r := rule.About(pass, attachment.Instance)
+		refusal := cmp.Or(refusalByVolume(r, attachment), refusalByServer(r, t, attachment))
+		refuse(attachment.Instance, refusal)
+		if refusal == nil && !attachment.VolumeIsNew {
+			usable = append(usable, attachment)
+		}
+	}
+	for _, group := range attachmentsByVolume(pass, usable) {
+		if !group.volume.Existing.Multiattach {
+			pass.Holders(group.holding(t))
+			continue
+		}
+		for _, attachment := range group.attachments {
+			refuse(attachment.Instance, refusalOfRepeat(t, group.volume, attachment))
+		}
+	}
+}
+
 // These states end by themselves, maybe before the apply gets there.
 var passingStatuses = []string{
 	"creating", "downloading", "uploading", "reserved", "attaching", "detaching",
 	"extending", "retyping", "backing-up", "restoring-backup", "restoring", "managing",
 }
 
-// checkStatus reports whether the status is one that allows the action.
-func (t *target) checkStatus(instance *model.Instance, label, status, action string, allowed ...string) bool {
+// refusalByStatus is nil if the status is one that allows the action.
+func refusalByStatus(label, status, action string, allowed ...string) *rule.Refusal {
 	if slices.Contains(allowed, status) {
-		return true
+		return nil
 	}
-	refusal := model.Refusal{
-		Rule: model.VolumeNotAvailable, Summary: fmt.Sprintf("%s is in state %s, so it cannot be %s", label, status, action),
-		Error: fmt.Sprintf("Invalid volume: status must be %s, but the current status is %s", allowed[0], status),
-		Fix:   "Have an operator find out why and reset the state, or use another.",
+	refusal := &rule.Refusal{
+		Summary: fmt.Sprintf("%s is in state %s, so it cannot be %s", label, status, action),
+		Error:   fmt.Sprintf("Invalid volume: status must be %s, but the current status is %s", allowed[0], status),
+		Fix:     "Have an operator find out why and reset the state, or use another.",
 	}
 	if slices.Contains(passingStatuses, status) {
-		refusal.Severity, refusal.Fix = report.SeverityRisk, "Wait until it is available. If it stays so, an operator must reset it."
+		refusal.Severity = report.SeverityRisk
 		refusal.Summary = fmt.Sprintf("%s is still in state %s, and cannot be %s until that ends", label, status, action)
+		refusal.Fix = "Wait until it is available. If it stays so, an operator must reset it."
 	}
-	t.check.Refuse(instance, refusal)
-	return false
+	return refusal
 }
 
-// usable checks all that does not depend on the volume's other holders.
-func (t *target) usable(a *attachment) bool {
-	v := a.volume
-	if v.existing == nil {
-		return t.serverAccepts(a)
+func refusalOfCopy(r rule.Reader, source demand.Source) *rule.Refusal {
+	snapshot, known := source.Snapshot.Get(r)
+	if !known {
+		return nil
 	}
-	if v.remover != nil {
-		refusal := model.Refusal{
-			Rule: model.VolumeNotAvailable, Summary: "a volume is attached that this same apply destroys",
-			Evidence: fmt.Sprintf("%s destroys %s.", v.remover.Address, v.label), Error: "Block Device Mapping is Invalid: failed to get volume",
-		}
-		if v.remover.Is(serverType) {
-			refusal.Summary = "a volume is deleted with its old server, before the new one can use it"
-			refusal.Evidence = fmt.Sprintf("%s has delete_on_termination on %s, so its data is lost too.", v.label, v.remover.Address)
-			refusal.Fix = "Do not apply this. Turn the flag off in Nova first (openstack server volume set --preserve-on-termination), then in the configuration."
-		}
-		t.check.Refuse(a.instance, refusal)
-		return false
+	if snapshot != nil {
+		label := fmt.Sprintf("snapshot %q", cmp.Or(snapshot.Name, snapshot.ID))
+		return refusalByStatus(label, snapshot.Status, "copied", "available")
 	}
-	if a.boots && !v.existing.Bootable {
-		t.check.Refuse(a.instance, model.Refusal{
-			Rule: model.VolumeNotAvailable, Summary: v.label + " is not bootable", Error: "Block Device " + v.existing.ID + " is not bootable.",
-			Fix: "Make it from an image, or mark it: openstack volume set --bootable " + v.existing.ID,
-		})
-		return false
+	original, _ := source.Original.Get(r)
+	if original == nil || original.Existing == nil {
+		return nil
 	}
-	return t.checkStatus(a.instance, v.label, v.existing.Status, "attached", "available", "downloading", "in-use") && t.serverAccepts(a)
+	return refusalByStatus(original.Label, original.Existing.Status, "copied", "available", "in-use")
 }
 
-func (t *target) serverAccepts(a *attachment) bool {
-	existing := t.serversByID[a.serverID]
-	if existing == nil && a.serverID != "" && t.readable(t.Servers, model.VolumeNotAvailable, "the servers", a.instance) {
-		t.missingOrForeign(a.instance, "server", a.serverID)
-		return false
+// refusalByVolume checks all that does not depend on the volume's other holders.
+func refusalByVolume(r rule.Reader, attachment *demand.Attachment) *rule.Refusal {
+	if attachment.VolumeIsNew {
+		return nil
 	}
-	if existing == nil || existing.Status != "ERROR" && (!existing.Locked || t.Admin) {
-		return true
-	}
-	state := "in ERROR"
-	if existing.Locked {
-		state = "locked"
-	}
-	t.check.Refuse(a.instance, model.Refusal{
-		Rule: model.VolumeNotAvailable, Summary: fmt.Sprintf("server %q is %s, so it takes no volume", existing.Name, state),
-		Error: "Cannot 'attach_volume' instance " + existing.ID,
-	})
-	return false
-}
-
-func (t *target) checkVolumeChanges() {
-	for _, instance := range t.instances {
-		if !instance.Is(volumeTypes...) || instance.Action != plan.Replace && (instance.Action != plan.Update || !takes(instance)) {
-			continue
-		}
-		if !t.readable(t.Volumes, model.VolumeNotAvailable, "the volumes", instance) {
-			continue
-		}
-		switch v := t.volumesByID[instance.Before.Get("id").Text()]; {
-		case v == nil:
-			t.check.Unchecked(model.VolumeNotAvailable, fmt.Sprintf("the cloud does not list the volume of %s", instance.Address.Resource()),
-				"plan again, and check that plan", instance)
-		case instance.Action == plan.Replace:
-			t.checkRemovable(instance, v)
-		case t.checkStatus(instance, v.label, v.existing.Status, "changed", "available", "in-use") && instance.Changed("size"):
-			t.checkResize(instance, v)
-		}
-	}
-}
-
-func (t *target) checkRemovable(instance *model.Instance, v *volume) {
-	if !t.readable(t.VolumeSnapshots, model.VolumeNotAvailable, "the volume snapshots", instance) {
-		return
-	}
-	for _, snapshot := range t.VolumeSnapshots.Data {
-		if snapshot.VolumeID == v.existing.ID {
-			t.check.Refuse(instance, model.Refusal{
-				Rule: model.VolumeNotAvailable, Summary: "a volume that has snapshots cannot be replaced",
-				Evidence: fmt.Sprintf("%s has snapshot %s.", v.label, snapshot.ID), Error: "Invalid volume: Volume must not have snapshots",
-			})
-		}
-	}
-}
-
-func (t *target) checkResize(instance *model.Instance, v *volume) {
-	size, known := instance.After.Get("size").Int()
+	volume, known := attachment.Volume.Get(r)
 	switch {
-	case known && size < v.existing.SizeGB:
-		t.check.Refuse(instance, model.Refusal{
-			Rule: model.VolumeNotAvailable, Summary: "a volume cannot be made smaller",
-			Evidence: fmt.Sprintf("%s has %d GiB, and the plan sets %d.", v.label, v.existing.SizeGB, size),
-			Error:    "New size for extend must be greater than current size.", Fix: "Keep the size, or copy the data to a new volume.",
-		})
-	case v.existing.Status == "in-use" && instance.After.Get("enable_online_resize").Known() &&
-		!instance.After.Get("enable_online_resize").True() && t.staysAttached(v):
-		t.check.Refuse(instance, model.Refusal{
-			Rule: model.VolumeNotAvailable, Summary: "an attached volume grows without enable_online_resize",
-			Evidence: fmt.Sprintf("%s is in use, and goes from %d to %d GiB.", v.label, v.existing.SizeGB, size),
-			Error:    "volume is attached to the instance and resizing online is disabled, see enable_online_resize option",
-			Remedy:   setArgument(instance, "enable_online_resize"),
-		})
+	case !known:
+		return nil
+	case volume.Remover != nil:
+		return refusalOfRemoved(volume)
+	case attachment.Boots && !volume.Existing.Bootable:
+		return &rule.Refusal{
+			Summary: volume.Label + " is not bootable",
+			Error:   "Block Device " + volume.Existing.ID + " is not bootable.",
+			Fix:     "Make it from an image, or mark it: openstack volume set --bootable " + volume.Existing.ID,
+		}
+	}
+	return refusalByStatus(volume.Label, volume.Existing.Status, "attached", "available", "downloading", "in-use")
+}
+
+func refusalOfRemoved(volume *demand.Volume) *rule.Refusal {
+	remover := volume.Remover
+	refusal := &rule.Refusal{
+		Summary:  "a volume is attached that this same apply destroys",
+		Evidence: fmt.Sprintf("%s destroys %s.", remover.Address, volume.Label),
+		Error:    "Block Device Mapping is Invalid: failed to get volume",
+	}
+	if remover.Is(demand.ServerType) {
+		refusal.Summary = "a volume is deleted with its old server, before the new one can use it"
+		refusal.Evidence = fmt.Sprintf("%s has delete_on_termination on %s, so its data is lost too.",
+			volume.Label, remover.Address)
+		refusal.Fix = "Do not apply this. Turn the flag off in Nova first " +
+			"(openstack server volume set --preserve-on-termination), then in the configuration."
+	}
+	return refusal
+}
+
+func refusalByServer(r rule.Reader, t *demand.Target, attachment *demand.Attachment) *rule.Refusal {
+	if attachment.ServerIsNew {
+		return nil
+	}
+	machine, _ := attachment.Server.Get(r)
+	server := machine.Existing
+	if server == nil {
+		return nil
+	}
+	admin, _ := t.IsAdmin().Get(r)
+	state := "in ERROR"
+	if server.Locked && !admin {
+		state = "locked"
+	} else if server.Status != "ERROR" {
+		return nil
+	}
+	return &rule.Refusal{
+		Summary: fmt.Sprintf("%s is %s, so it takes no volume", machine.Label(), state),
+		Error:   "Cannot 'attach_volume' instance " + server.ID,
+	}
+}
+
+// refusalOfRepeat is for a multiattach volume, which a server can still have only once.
+func refusalOfRepeat(t *demand.Target, volume *demand.Volume, attachment *demand.Attachment) *rule.Refusal {
+	// A server that is not known has been filed by refusalByServer.
+	machine, _ := attachment.Server.Get(rule.Aside)
+	if machine.Existing == nil || attachment.Instance.StateInDoubt() {
+		return nil
+	}
+	stays := func(h demand.Holder) bool { return h.ServerID == machine.Existing.ID && h.Leaves == nil }
+	if !slices.ContainsFunc(t.HoldersOf(volume), stays) {
+		return nil
+	}
+	return &rule.Refusal{
+		Summary: volume.Label + " is already attached to this server",
+		Error:   "Invalid volume: volume already attached",
+		Fix:     "Import the attachment instead of creating it.",
+	}
+}
+
+func refusalOfReplace(r rule.Reader, t *demand.Target, change demand.VolumeChange) *rule.Refusal {
+	volume, known := change.Volume.Get(r)
+	snapshots, _ := t.VolumeSnapshots().Get(r)
+	at := slices.IndexFunc(snapshots, func(s cloud.VolumeSnapshot) bool { return s.VolumeID == change.Instance.ID() })
+	if !known || at < 0 {
+		return nil
+	}
+	return &rule.Refusal{
+		Summary:  "a volume that has snapshots cannot be replaced",
+		Evidence: fmt.Sprintf("%s has snapshot %s.", volume.Label, snapshots[at].ID),
+		Error:    "Invalid volume: Volume must not have snapshots",
+	}
+}
+
+func refusalOfChange(r rule.Reader, t *demand.Target, change demand.VolumeChange) *rule.Refusal {
+	instance := change.Instance
+	volume, known := change.Volume.Get(r)
+	if !known {
+		return nil
+	}
+	refusal := refusalByStatus(volume.Label, volume.Existing.Status, "changed", "available", "in-use")
+	if refusal != nil || !instance.Changed("size") {
+		return refusal
+	}
+	size, known := rule.Arg(instance, "size").Int().Get(r)
+	if known && size < change.OldSizeGB {
+		return &rule.Refusal{
+			Summary:  "a volume cannot be made smaller",
+			Evidence: fmt.Sprintf("%s has %d GiB, and the plan sets %d.", volume.Label, change.OldSizeGB, size),
+			Error:    "New size for extend must be greater than current size.",
+			Fix:      "Keep the size, or copy the data to a new volume.",
+		}
+	}
+	if !known || volume.Existing.Status != "in-use" || !staysAttached(t.HoldersOf(volume)) {
+		return nil
+	}
+	online, known := rule.Arg(instance, "enable_online_resize").Bool().Get(r)
+	if online || !known {
+		return nil
+	}
+	return &rule.Refusal{
+		Summary:  "an attached volume grows without enable_online_resize",
+		Evidence: fmt.Sprintf("%s is in use, and goes from %d to %d GiB.", volume.Label, change.OldSizeGB, size),
+		Error:    "volume is attached to the instance and resizing online is disabled, see enable_online_resize option",
+		Remedy:   rule.TurnOn(instance, "enable_online_resize"),
 	}
 }
 
 // staysAttached is false if the apply detaches the volume before it updates it.
-func (t *target) staysAttached(v *volume) bool {
-	holders := t.holders()[v.existing.ID]
-	return len(holders) == 0 || slices.ContainsFunc(holders, func(h holder) bool { return h.leaves == nil || h.leaves.CreateFirst })
-}
-
-// setArgument is the remedy of turning one argument on in an instance's block.
-func setArgument(instance *model.Instance, argument string) *model.Remedy {
-	return &model.Remedy{
-		Suggestion: report.Suggestion{
-			Kind: "set-argument", Resource: instance.Address.Resource().String(),
-			Summary: fmt.Sprintf("Set %s = true on %s", argument, instance.Address.Block()),
-		},
-		Edit: editing(instance.Block, map[string]any{argument: true}),
-	}
+func staysAttached(holders []demand.Holder) bool {
+	stays := func(h demand.Holder) bool { return h.Leaves == nil || h.Leaves.CreateFirst }
+	return len(holders) == 0 || slices.ContainsFunc(holders, stays)
 }

@@ -64,6 +64,11 @@ func (c *Check) Target(target report.Target) {
 	}
 }
 
+// HasGap reports whether a rule has a gap for this reason.
+func (c *Check) HasGap(rule string, reason Reason) bool {
+	return c.gaps[gapKey{rule: rule, text: reason.String()}] != nil
+}
+
 // Judge records that the rules look at what an instance takes or frees. Any other
 // instance that changes is reported as passed over.
 func (c *Check) Judge(instance *apply.Instance) { c.judged[instance] = true }

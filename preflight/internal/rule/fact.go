@@ -1,27 +1,9 @@
 package rule
 
 import (
-	"slices"
-
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/preflight/internal/apply"
 )
-
-// A Reader takes the gaps and the assumptions of the facts that are read with it.
-// A rule's Reader is its Pass.
-type Reader interface {
-	Unchecked(reason Reason, about ...*apply.Instance)
-	Assume(assumption string)
-}
-
-// Aside is a Reader that drops all gaps. It is for what cannot make a plan pass:
-// wording, advice, notes, and the choice between two sources of the same fact.
-var Aside Reader = aside{}
-
-type aside struct{}
-
-func (aside) Unchecked(Reason, ...*apply.Instance) {}
-func (aside) Assume(string)                        {}
 
 // A Fact is a value, or the reason why there is none. The zero Fact has no value.
 type Fact[T any] struct {
@@ -68,6 +50,28 @@ func Map[T, U any](fact Fact[T], convert func(T) U) Fact[U] {
 		return Fact[U]{basis: fact.basis}
 	}
 	return Fact[U]{value: convert(fact.value), known: true, basis: fact.basis}
+}
+
+// Then is Map for a step that may itself end without a value.
+func Then[T, U any](fact Fact[T], next func(T) Fact[U]) Fact[U] {
+	if fact.known && fact.basis == nil {
+		return next(fact.value)
+	}
+	return Derive(func(r Reader) (result U) {
+		value, known := fact.Get(r)
+		if known {
+			result, _ = next(value).Get(r)
+		}
+		return result
+	})
+}
+
+// Doubt returns the first reason why there is no value, or nil if there is one.
+func (f Fact[T]) Doubt() Reason {
+	if f.known {
+		return nil
+	}
+	return f.reasons()[0]
 }
 
 // Get returns the value. If there is none, it files the gap with the reader, as one
@@ -139,23 +143,19 @@ func (p Partial[T]) Get(r Reader) T {
 	return p.value
 }
 
-// A record is a Reader that keeps what it is told, for the rules that ask later.
-type record struct {
-	gaps        []recordedGap
-	assumptions []string
+// A List is a Partial that is built item by item. It is also the Reader for the facts
+// that decide which items it has.
+type List[T any] struct {
+	record
+	items []T
 }
 
-type recordedGap struct {
-	reason Reason
-	about  []*apply.Instance
-}
+// Add adds an item.
+func (l *List[T]) Add(item T) { l.items = append(l.items, item) }
 
-func (r *record) Unchecked(reason Reason, about ...*apply.Instance) {
-	r.gaps = append(r.gaps, recordedGap{reason: reason, about: about})
-}
+// Len counts the items that are known.
+func (l *List[T]) Len() int { return len(l.items) }
 
-func (r *record) Assume(assumption string) {
-	if !slices.Contains(r.assumptions, assumption) {
-		r.assumptions = append(r.assumptions, assumption)
-	}
-}
+// Get returns the items that are known. It files a gap with the reader for each
+// reason why there may be more.
+func (l *List[T]) Get(r Reader) []T { return Partial[[]T]{value: l.items, basis: &l.record}.Get(r) }

@@ -2,6 +2,7 @@ package rule
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/tffit/tffit/cloud"
@@ -72,6 +73,18 @@ func SetArguments(block *plan.Block, arguments map[string]any) func(*plan.Change
 			after = after.With(name, plan.ValueOf(value))
 		}
 		return after
+	}
+}
+
+// TurnOn is the remedy of setting one argument to true in an instance's block.
+func TurnOn(instance *apply.Instance, argument string) *Remedy {
+	return &Remedy{
+		Suggestion: report.Suggestion{
+			Kind:     "set-argument",
+			Resource: instance.Address.Resource().String(),
+			Summary:  fmt.Sprintf("Set %s = true on %s", argument, instance.Address.Block()),
+		},
+		Edit: SetArguments(instance.Block, map[string]any{argument: true}),
 	}
 }
 

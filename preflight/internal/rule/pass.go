@@ -92,3 +92,6 @@ func (p *Pass) Merge(finding *Finding) {
 	p.check.merged[key] = finding
 	p.Report(finding)
 }
+
+// Target is Check.Target.
+func (p *Pass) Target(target report.Target) { p.check.Target(target) }

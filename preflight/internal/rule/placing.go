@@ -126,3 +126,10 @@ func (p *Placing) tiers() (tiers [][]*apply.Instance) {
 	}
 	return tiers
 }
+
+// Vacate empties every place. That is the most that an unknown free could do.
+func (p *Placing) Vacate() {
+	for i := range p.Stocks {
+		p.Stocks[i].Free = p.Stocks[i].Capacity
+	}
+}

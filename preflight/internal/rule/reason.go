@@ -2,9 +2,11 @@ package rule
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/preflight/internal/apply"
+	"github.com/tffit/tffit/preflight/internal/words"
 )
 
 // A Reason says why something is not known. This file has those that the clouds
@@ -117,6 +119,7 @@ func (NotANumber) Cure() Cure { return Cure{Text: "correct it"} }
 // things. The rule not-found reports it. To every other rule it is a gap, which the
 // report shows only if that finding is accepted.
 type Missing struct {
+	// Name is "" if the plan leaves the choice to the cloud.
 	Noun, Name string
 	// Matches is 0, or more than 1.
 	Matches int
@@ -127,6 +130,9 @@ type Missing struct {
 }
 
 func (m Missing) String() string {
+	if m.Name == "" {
+		return fmt.Sprintf("no %s is named, and there are %d to choose from", m.Noun, m.Matches)
+	}
 	if m.Matches > 1 {
 		return fmt.Sprintf("%d %ss are named %q", m.Matches, m.Noun, m.Name)
 	}
@@ -135,6 +141,25 @@ func (m Missing) String() string {
 
 func (m Missing) Cure() Cure {
 	return Cure{Text: fmt.Sprintf("check again once exactly one such %s exists", m.Noun)}
+}
+
+// Refusal words the finding. Owner completes "... can use", as in "Project demo".
+func (m Missing) Refusal(owner string) Refusal {
+	refusal := Refusal{Summary: m.String(), Error: m.Error}
+	if m.Matches > 1 {
+		refusal.Fix = "Give the " + m.Noun + " by its id."
+		return refusal
+	}
+	choices := slices.Compact(slices.Sorted(slices.Values(m.Choices)))
+	choices = slices.DeleteFunc(choices, func(name string) bool { return name == "" })
+	if len(choices) > 0 {
+		refusal.Evidence = fmt.Sprintf("%s can use: %s.", owner, words.List(choices))
+	}
+	nearest := words.Nearest(m.Name, choices)
+	if nearest != "" && m.Name != "" && nearest != m.Name {
+		refusal.Fix = fmt.Sprintf("Did you mean %q?", nearest)
+	}
+	return refusal
 }
 
 // Indirect is a resource that takes or frees something by way of another service.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/plan"
+	"github.com/tffit/tffit/preflight/internal/rule"
 )
 
 // An Input makes the plan of a case.
@@ -127,5 +128,39 @@ func EachFolder(t *testing.T, dir string, test func(t *testing.T, folder string)
 	}
 	for _, entry := range entries {
 		t.Run(entry.Name(), func(t *testing.T) { test(t, filepath.Join(dir, entry.Name())) })
+	}
+}
+
+// InRepository joins a path to the root of the repository, so that it is the same
+// from every package's tests.
+func InRepository(path ...string) string {
+	root := "."
+	// No package lies deeper than this.
+	for range 8 {
+		if _, err := os.Stat(filepath.Join(root, "go.mod")); err == nil {
+			break
+		}
+		root = filepath.Join(root, "..")
+	}
+	return filepath.Join(append([]string{root}, path...)...)
+}
+
+// EveryTypeHasARow fails the test for each type in the file that a cloud's table
+// lacks. The file has a type on each line, and comments after "#".
+func EveryTypeHasARow(t *testing.T, file string, roleOf func(string) rule.Role) {
+	t.Helper()
+	checked := 0
+	for line := range strings.Lines(string(ReadFile(t, file))) {
+		name := strings.TrimSpace(line)
+		if name == "" || strings.HasPrefix(name, "#") {
+			continue
+		}
+		checked++
+		if role := roleOf(name); role == rule.NoRow || role == rule.Foreign {
+			t.Errorf("%s has no row", name)
+		}
+	}
+	if checked == 0 {
+		t.Errorf("%s lists no type", file)
 	}
 }

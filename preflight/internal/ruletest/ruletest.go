@@ -78,6 +78,12 @@ func Check(t testing.TB, snapshot *cloud.Snapshot, options preflight.Options, pl
 	return result
 }
 
+// Judge is Check with the default options.
+func Judge(t testing.TB, snapshot *cloud.Snapshot, plans ...*plan.Plan) *report.Report {
+	t.Helper()
+	return Check(t, snapshot, preflight.Options{}, plans...)
+}
+
 // Outcome writes the verdict, each finding's rule with the instances that fail, and
 // each rule that has a gap, as in "fail no-valid-host:2 quota-exceeded?".
 func Outcome(result *report.Report) string {

@@ -41,8 +41,8 @@ WAYS = {
 class Checker:
     binary: str
     workspace: Workspace
-    # No API shows nova's settings, so a cloud that departs from the defaults hands over its nova.conf.
-    tuned: bool
+    # No API shows nova's settings, so a cloud on which they are in doubt hands over its nova.conf.
+    needs_settings: bool
 
     def check(self, way: Way) -> Json:
         return _parse(self._run("check", *self._arguments(way), "--format", "json"))
@@ -68,7 +68,7 @@ class Checker:
 
     def _cloud(self, way: Way) -> list[str]:
         admin = [] if way.member_only else ["--os-admin-cloud", "lab-admin"]
-        settings = ["--nova-conf", str(layout.ETC / "nova.conf")] if self.tuned else []
+        settings = ["--nova-conf", str(layout.ETC / "nova.conf")] if self.needs_settings else []
         return ["--os-cloud", "lab-member", *admin, *settings]
 
     def _run(self, *arguments: str) -> subprocess.CompletedProcess[str]:

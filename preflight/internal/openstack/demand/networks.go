@@ -1,0 +1,129 @@
+package demand
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/preflight/internal/apply"
+	"github.com/tffit/tffit/preflight/internal/rule"
+)
+
+// An Object is a network, subnet or port: one that exists, by its id, or one that
+// the plan makes.
+type Object struct {
+	ID    string
+	Maker *apply.Instance
+}
+
+// ObjectOf returns the object that an instance stands for once it has been applied.
+func ObjectOf(instance *apply.Instance) Object {
+	if instance.Action.Creates() {
+		return Object{Maker: instance}
+	}
+	return Object{ID: instance.ID()}
+}
+
+func objectsOf(instances []*apply.Instance) []Object {
+	objects := make([]Object, len(instances))
+	for i, instance := range instances {
+		objects[i] = ObjectOf(instance)
+	}
+	return objects
+}
+
+// NetworksOf returns the networks that an argument may name by their id, without
+// looking them up. There are several only where plan JSON hides which it is.
+func NetworksOf(id rule.Argument) rule.Fact[[]Object] {
+	makers := newMakers(id, NetworkType)
+	if len(makers) > 0 {
+		return rule.Known(objectsOf(makers))
+	}
+	subnet := id.Source(SubnetType)
+	if subnet != nil && !id.Instance.Is(SubnetType) {
+		return NetworksOf(rule.Arg(subnet, "network_id"))
+	}
+	return rule.Map(id.Text(), func(text string) []Object { return []Object{{ID: text}} })
+}
+
+// findNetworks is NetworksOf for a name or an id, and requires that the network exists.
+func (b *builder) findNetworks(wanted name) rule.Fact[[]Object] {
+	if wanted.Pending() {
+		return require(b, wanted.Instance, NetworksOf(wanted.Argument))
+	}
+	maker := b.Planned.with(NetworkType, "name", wanted.text())
+	if maker != nil && !wanted.byID {
+		return rule.Known([]Object{ObjectOf(maker)})
+	}
+	networks := catalog[cloud.Network]{
+		noun:     "network",
+		madeBy:   NetworkType,
+		identify: func(n *cloud.Network) (id, name string) { return n.ID, n.Name },
+		missing:  "Could not find any matching network for name %s",
+		absent: func() rule.Reason {
+			if b.isAdmin() {
+				return mayBeForeign("network", wanted.text(), b.Project.Target.Project)
+			}
+			return nil
+		},
+	}
+	return rule.Map(networks.find(b, wanted, b.Networks()), func(found *cloud.Network) []Object {
+		return []Object{{ID: found.ID}}
+	})
+}
+
+// usableNetworks returns those that Nova chooses from for a server that names none.
+func (b *builder) usableNetworks() rule.Fact[[]Object] {
+	return rule.Map(b.Networks(), func(networks []cloud.Network) (usable []Object) {
+		for _, network := range networks {
+			if network.Shared || network.ProjectID == b.ID {
+				usable = append(usable, Object{ID: network.ID})
+			}
+		}
+		return usable
+	})
+}
+
+// onlyNetwork returns the network of a server that names none. There may be none.
+func (b *builder) onlyNetwork(server *apply.Instance) rule.Fact[[]Object] {
+	return rule.Then(b.usableNetworks(), func(usable []Object) rule.Fact[[]Object] {
+		switch {
+		case slices.ContainsFunc(b.Planned.Of(NetworkType), func(i *apply.Instance) bool { return i.Action.Creates() }):
+			return rule.Unknown[[]Object](networkLeftToNova(server))
+		case len(usable) > 1:
+			return rule.Unknown[[]Object](rule.Missing{
+				Noun:    "network",
+				Matches: len(usable),
+				Error:   "Multiple possible networks found, use a Network ID to be more specific.",
+			})
+		}
+		return rule.Known(usable)
+	})
+}
+
+// subnetOf returns the subnet that an argument names. It is zero if any will do.
+func subnetOf(id rule.Argument) rule.Fact[Object] {
+	maker := id.Source(SubnetType)
+	if maker != nil {
+		return rule.Known(ObjectOf(maker))
+	}
+	return rule.Map(id.Text(), func(text string) Object { return Object{ID: text} })
+}
+
+// NetworkLabel names a network in a sentence.
+func (t *Target) NetworkLabel(network Object) string {
+	name := network.ID
+	if network.Maker != nil {
+		name = label(network.Maker, "name")
+	}
+	networks, _ := t.Networks().Get(rule.Aside)
+	for _, listed := range networks {
+		if listed.ID == network.ID && listed.Name != "" {
+			name = listed.Name
+		}
+	}
+	if name == "" && network.Maker != nil {
+		return network.Maker.Address.String()
+	}
+	return fmt.Sprintf("network %q", name)
+}

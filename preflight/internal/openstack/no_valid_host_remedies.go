@@ -1,0 +1,147 @@
+package openstack
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/internal/shell"
+	"github.com/tffit/tffit/plan"
+	"github.com/tffit/tffit/preflight/internal/apply"
+	"github.com/tffit/tffit/preflight/internal/fit"
+	"github.com/tffit/tffit/preflight/internal/openstack/demand"
+	"github.com/tffit/tffit/preflight/internal/openstack/nova"
+	"github.com/tffit/tffit/preflight/internal/rule"
+	"github.com/tffit/tffit/preflight/internal/words"
+	"github.com/tffit/tffit/preflight/report"
+)
+
+// Each candidate costs a check of the whole plan.
+const mostCandidates = 5
+
+func (c *hostCheck) remedies(scheduler *nova.Scheduler, shortage fit.Shortage) (remedies []rule.Remedy) {
+	item := slices.IndexFunc(scheduler.Items, func(item fit.Item) bool { return item.Shape == shortage.Shape })
+	at := slices.IndexFunc(c.requests, func(r hostRequest) bool { return r.server.Instance == scheduler.Owners[item] })
+	request := c.requests[at]
+	if editable(request.server) {
+		remedies = slices.Concat(otherZones(request), otherFlavors(request))
+	}
+	group, _ := request.server.Group.Get(rule.Aside)
+	if group != nil && request.spec.Group.Strict() {
+		remedies = append(remedies, softenGroup(group)...)
+	}
+
+	var disabled []string
+	for _, row := range shortage.Rows {
+		host := scheduler.Host(row.Bin)
+		if row.Refusal == nova.ServiceDisabled && !host.Down && !slices.Contains(disabled, host.Service) {
+			disabled = append(disabled, host.Service)
+		}
+	}
+	for _, service := range disabled[:min(len(disabled), mostCandidates)] {
+		remedies = append(remedies, c.enable(service))
+	}
+	// Where one host is not enough, 2, 4, 8 and so on are tried.
+	for n := 2; n < 2*len(disabled); n *= 2 {
+		remedies = append(remedies, c.enable(disabled[:min(n, len(disabled))]...))
+	}
+	return remedies
+}
+
+// editable reports whether editing the server's block touches nothing that would
+// otherwise stay.
+func editable(s *demand.Server) bool {
+	return !slices.ContainsFunc(s.Target.Instances, func(i *apply.Instance) bool {
+		return i.Block == s.Block && (i.StateInDoubt() || i.Stays() && !i.Action.Creates())
+	})
+}
+
+func otherZones(request hostRequest) (remedies []rule.Remedy) {
+	s := request.server
+	argument := demand.ZoneArgument(s.Instance)
+	if _, given := argument.Literal(); !given || request.spec.Forced {
+		return nil
+	}
+	zones, _ := s.Target.ComputeZones().Get(rule.Aside)
+	for _, zone := range zones {
+		if zone == request.spec.Zone || len(remedies) == mostCandidates {
+			continue
+		}
+		remedies = append(remedies, rule.Remedy{
+			Edit: rule.SetArguments(s.Block, map[string]any{argument.Name(): zone}),
+			Suggestion: report.Suggestion{
+				Kind:     "change-zone",
+				Resource: s.Address.Resource().String(),
+				Summary:  fmt.Sprintf("Set %s = %q on %s", argument.Name(), zone, s.Address.Block()),
+			},
+		})
+	}
+	return remedies
+}
+
+func otherFlavors(request hostRequest) (remedies []rule.Remedy) {
+	s := request.server
+	all, _ := s.Target.Flavors().Get(rule.Aside)
+	similar := nova.SimilarFlavors(request.spec.Flavor, all)
+	for _, flavor := range similar[:min(len(similar), mostCandidates)] {
+		changed := request.spec
+		changed.Flavor = flavor
+		suggestion := report.Suggestion{
+			Kind:     "change-flavor",
+			Resource: s.Address.Resource().String(),
+			Summary:  fmt.Sprintf("Use flavor %s for %s", changed.Label(), s.Address.Block()),
+		}
+		if !maps.Equal(flavor.ExtraSpecs, request.spec.Flavor.ExtraSpecs) {
+			suggestion.Detail = []string{"Its extra specs differ, so it may run on other hardware."}
+		}
+		remedies = append(remedies, rule.Remedy{
+			Edit:       rule.SetArguments(s.Block, map[string]any{"flavor_id": flavor.ID, "flavor_name": flavor.Name}),
+			Suggestion: suggestion,
+		})
+	}
+	return remedies
+}
+
+// softenGroup is only for a group that the plan creates. Changing one that exists
+// would replace all of its members.
+func softenGroup(group *demand.Group) []rule.Remedy {
+	maker := group.Maker
+	if maker == nil || maker.Action != plan.Create || maker.StateInDoubt() {
+		return nil
+	}
+	return []rule.Remedy{{
+		Edit: rule.SetArguments(maker.Block, map[string]any{"policies": []any{"soft-" + group.Policy}, "rules": nil}),
+		Suggestion: report.Suggestion{
+			Kind:     "soften-group",
+			Resource: maker.Address.Resource().String(),
+			Summary:  fmt.Sprintf("Use policy soft-%s for %s", group.Policy, maker.Address.Block()),
+			Detail:   []string{"Nova then follows the policy only where it can, so do not count on it."},
+		},
+	}}
+}
+
+func (c *hostCheck) enable(services ...string) rule.Remedy {
+	var commands []string
+	for _, service := range services {
+		commands = append(commands, "openstack compute service set --enable "+shell.Word(service)+" nova-compute")
+	}
+	enabled := func(hosts cloud.Hosts) cloud.Hosts {
+		hosts.Hosts = slices.Clone(hosts.Hosts)
+		for i, host := range hosts.Hosts {
+			hosts.Hosts[i].Disabled = host.Disabled && !slices.Contains(services, host.Service)
+		}
+		return hosts
+	}
+	return rule.Remedy{
+		Alter: c.viewer.Alter(func(saved *cloud.OpenStack) { saved.Hosts = saved.Hosts.Edit(enabled) }),
+		Suggestion: report.Suggestion{
+			Kind:          "enable-host",
+			Summary:       "Enable " + words.List(services),
+			Command:       strings.Join(commands, " && "),
+			NeedsOperator: true,
+			Detail:        []string{"Find out first why it was disabled."},
+		},
+	}
+}
