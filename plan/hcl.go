@@ -27,9 +27,15 @@ type hclInput struct {
 	Modules map[string]string
 }
 
-func (in hclInput) load() (*eval.Config, error) {
+// load reads the configuration. declared names the root variables that a plan of it has.
+func (in hclInput) load(declared ...string) (*eval.Config, error) {
 	return eval.Load(eval.Source{
-		Dir: cmp.Or(in.Dir, "."), Files: in.Files, Modules: in.Modules, Terraform: in.Engine == "terraform", IsBlock: schema.IsBlock,
+		Dir:       cmp.Or(in.Dir, "."),
+		Files:     in.Files,
+		Modules:   in.Modules,
+		Terraform: in.Engine == "terraform",
+		Variables: declared,
+		IsBlock:   schema.IsBlock,
 	})
 }
 

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -37,7 +38,8 @@ func (p *Plan) withHCL(in hclInput) (merged *Plan, mismatch string) {
 }
 
 func (p *Plan) merge(in hclInput) (*Plan, error) {
-	config, err := in.load()
+	// A generated file that declares variables is often missing from the source at hand.
+	config, err := in.load(slices.Sorted(maps.Keys(p.source.doc.Variables))...)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -17,6 +18,9 @@ type Options struct {
 	// ConfigDir is the folder of HCL that a plan was made from. The HCL gives
 	// exact links and source lines, and is used only if it matches the plan.
 	ConfigDir string
+	// ConfigFiles, if not nil, stands in for ConfigDir. It holds a root module that
+	// calls no other.
+	ConfigFiles fs.FS
 	// FindConfig, if there is no ConfigDir, tries the folder of a plan JSON and
 	// then the working one.
 	FindConfig bool
@@ -104,6 +108,16 @@ func (in input) loadFile(ctx context.Context, data []byte) (*Plan, error) {
 
 // addConfig merges the first folder of HCL that matches the plan.
 func (in input) addConfig(p *Plan) *Plan {
+	if in.ConfigFiles != nil {
+		source := in.hcl(".", p.Engine)
+		source.Files = in.ConfigFiles
+		merged, mismatch := p.withHCL(source)
+		if mismatch == "" {
+			return merged
+		}
+		p.Notes = append(p.Notes, fmt.Sprintf("the HCL is not used for %s: %s", in.name, mismatch))
+		return p
+	}
 	var notes []string
 	for _, dir := range in.configDirs() {
 		if !holdsHCL(dir) {

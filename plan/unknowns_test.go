@@ -112,3 +112,17 @@ func TestBlocksOfASetArePairedByTheirConstants(t *testing.T) {
 	first := changeAt(t, p, "aws_instance.i").After.Get("network_interface").First()
 	expect(t, "link", linksOf(first.Get("network_interface_id")), "aws_network_interface.a")
 }
+
+func TestHCLJoinsAPlanWithoutTheFileThatDeclaresItsVariables(t *testing.T) {
+	dir := folderOf(t, `resource "terraform_data" "a" { input = var.generated }`)
+	text := `{"format_version": "1.2", "variables": {"generated": {"value": "x"}},
+		"resource_changes": [
+		  {"type": "terraform_data", "name": "a", "change": {"actions": ["create"], "after": {"input": "x"}}}],
+		"configuration": {"root_module": {"resources": [{"mode": "managed", "type": "terraform_data", "name": "a"}]}}}`
+	p, err := plan.Load("-", plan.Options{Stdin: strings.NewReader(text), ConfigDir: dir})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, "notes", p.Notes, nil)
+	expect(t, "line", changeAt(t, p, "terraform_data.a").Block.Line, 1)
+}

@@ -111,7 +111,8 @@ func judge(plans []*plan.Plan, snapshot *cloud.Snapshot, effort rule.Effort, pha
 func dropConsequences(check *rule.Check, options Options) {
 	refused := map[*apply.Instance]bool{}
 	for _, finding := range check.Findings {
-		if finding.Rule == rule.NotFound.Name && finding.Severity == report.SeverityFail && !options.accepts(finding) {
+		reportsMissing := finding.Rule == rule.NotFound.Name || finding.Rule == rule.TypeNotOffered.Name
+		if reportsMissing && finding.Severity == report.SeverityFail && !options.accepts(finding) {
 			for _, instance := range finding.About {
 				refused[instance] = true
 			}

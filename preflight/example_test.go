@@ -15,7 +15,7 @@ import (
 
 // Check a plan against a file that `tffit snapshot` wrote.
 func Example() {
-	loaded, err := plan.Load("../cmd/tffit/demo/plan.json", plan.Options{})
+	loaded, err := plan.Load("../cmd/tffit/demo/plan.json", plan.Options{FindConfig: true})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -18,7 +18,7 @@ var clouds = []rule.Cloud{
 	// One line a cloud.
 	openstack.Cloud,
 
-	model.Adapt(aws.Cloud),
+	aws.Cloud,
 
 	model.Adapt(gce.Cloud),
 

@@ -2,8 +2,9 @@ package main
 
 import (
 	"bytes"
-	_ "embed"
+	"embed"
 	"io"
+	"io/fs"
 
 	"github.com/spf13/cobra"
 
@@ -14,13 +15,15 @@ import (
 	"github.com/tffit/tffit/preflight/report"
 )
 
-// Both come from one load of the lab's cluster-short scenario. Ids differ at
-// every load, so replace them together.
+// The plan and the snapshot come from one load of the lab's cluster-short scenario.
+// Ids differ at every load, so replace them together.
 var (
 	//go:embed demo/plan.json
 	demoPlan []byte
 	//go:embed demo/snapshot.json
 	demoSnapshot []byte
+	//go:embed demo/main.tf
+	demoHCL embed.FS
 )
 
 func newDemoCommand(ui *terminal) *cobra.Command {
@@ -46,7 +49,11 @@ real OpenStack. This needs no cloud, and exits 0 whatever the verdict.`,
 }
 
 func checkDemo() (*report.Report, error) {
-	loaded, err := plan.Load("-", plan.Options{Stdin: bytes.NewReader(demoPlan)})
+	files, err := fs.Sub(demoHCL, "demo")
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := plan.Load("-", plan.Options{Stdin: bytes.NewReader(demoPlan), ConfigFiles: files})
 	if err != nil {
 		return nil, err
 	}

@@ -18,8 +18,8 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"tffit": main, "fake-engine": fakeEngine})
 }
 
-// Each script starts with the demo's data in cluster.json and cloud.json, and
-// with a clouds.yaml whose entries lead to a server on the loopback interface.
+// Each script starts with the demo's data in cluster.json, cluster.hcl and cloud.json,
+// and with a clouds.yaml whose entries lead to a server on the loopback interface.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
@@ -29,7 +29,10 @@ func TestScripts(t *testing.T) {
 			identity := httptest.NewServer(unhelpfulIdentityService())
 			env.Defer(identity.Close)
 			env.Setenv("OS_CLIENT_CONFIG_FILE", filepath.Join(env.WorkDir, "clouds.yaml"))
+			hcl, err := demoHCL.ReadFile("demo/main.tf")
 			return errors.Join(
+				err,
+				os.WriteFile(filepath.Join(env.WorkDir, "cluster.hcl"), hcl, 0o644),
 				os.WriteFile(filepath.Join(env.WorkDir, "cluster.json"), demoPlan, 0o644),
 				os.WriteFile(filepath.Join(env.WorkDir, "cloud.json"), demoSnapshot, 0o644),
 				os.WriteFile(filepath.Join(env.WorkDir, "clouds.yaml"), cloudsAt(identity.URL), 0o644),

@@ -24,6 +24,8 @@ type Source struct {
 	Modules map[string]string
 	// Terraform means that .tofu files are not read.
 	Terraform bool
+	// Variables names root variables that exist even if no file at hand declares them.
+	Variables []string
 	// IsBlock tells nested blocks from objects, which the JSON syntax does not.
 	IsBlock func(resourceType, name string) bool
 }
@@ -85,6 +87,11 @@ func Load(source Source) (config *Config, err error) {
 	c.root = &module{dir: "."}
 	l.load(c.root)
 	c.Workspace = cmp.Or(c.Workspace, "default")
+	for _, name := range source.Variables {
+		if c.root.variables[name] == nil {
+			c.root.variables[name] = decodeVariable(c.root, &hclsyntax.Block{Labels: []string{name}, Body: &hclsyntax.Body{}})
+		}
+	}
 	c.link()
 	return c, nil
 }

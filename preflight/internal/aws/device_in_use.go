@@ -5,11 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/apply"
+	"github.com/tffit/tffit/preflight/internal/rule"
+	"github.com/tffit/tffit/preflight/internal/words"
 	"github.com/tffit/tffit/preflight/report"
 )
 
-var deviceInUse = model.Rule{Name: model.DeviceInUse, Doc: `
+var deviceInUse = Rule{Kind: rule.DeviceInUse, Run: eachTarget(checkDevices), Doc: `
 A device name can be used once on an instance. The root volume, the image's
 other volumes and ebs_block_device blocks take theirs at launch. Two spellings
 of one name, such as /dev/sdf and /dev/xvdf on Xen, are a risk.`}
@@ -18,54 +20,57 @@ of one name, such as /dev/sdf and /dev/xvdf on Xen, are a risk.`}
 type deviceUse struct {
 	device, holder string
 	// taker is nil for a volume that is there before any attachment of the plan.
-	taker, leaver *model.Instance
+	taker, leaver *apply.Instance
 }
 
-const deviceError = "InvalidParameterValue: Attachment point %s is already in use"
+func deviceOf(use deviceUse) string { return use.device }
 
-func (t *target) checkDevices() {
+func checkDevices(pass *rule.Pass, t *target) {
 	for _, l := range t.launches {
-		named := slices.DeleteFunc(slices.Clone(l.disks), func(d disk) bool { return d.device.Text() == "" })
-		for _, same := range model.GroupBy(named, func(d disk) string { return d.device.Text() }) {
-			if len(same) > 1 {
-				t.check.Refuse(l.Instance, model.Refusal{
-					Rule: model.DeviceInUse, Summary: "two block devices are named " + same[0].device.Text(),
-					Error: "InvalidBlockDeviceMapping", Fix: "Give each a device_name of its own.",
-				})
-			}
-		}
+		checkMappings(pass, l)
 	}
-	for _, group := range t.byMachine() {
-		m := group[0].machine
-		uses := t.deviceUses(m, group)
-		xen := false
-		if size := t.sizeOf(m, model.DeviceInUse, instancesOf(group)...); size != nil {
-			xen = size.Hypervisor == "xen"
-		}
-		for _, alike := range model.GroupBy(uses, func(u deviceUse) string { return plainDevice(u.device, xen) }) {
-			spellings, clashed := model.GroupBy(alike, func(u deviceUse) string { return u.device }), false
-			for _, same := range spellings {
-				clashed = t.judgeDevice(m, same) != nil || clashed
-			}
-			if clashed || len(spellings) == 1 {
-				continue
-			}
-			if finding := t.judgeDevice(m, alike); finding != nil {
-				finding.Soften("Those names may be one device on this instance.")
-			}
+	for _, g := range groupBy(pass, t.attachments, machineOf) {
+		m := g.shared
+		size, _ := m.size.Get(pass, instancesOf(g.attachments)...)
+		onXen := size != nil && size.Hypervisor == "xen"
+		plain := func(use deviceUse) string { return plainDevice(use.device, onXen) }
+		for _, alike := range apply.GroupBy(t.deviceUses(pass, g), plain) {
+			checkSpellings(pass, m, alike)
 		}
 	}
 }
 
-func plainDevice(name string, xen bool) string {
+// checkMappings finds two block devices of one name. One of the image's is only overridden.
+func checkMappings(pass *rule.Pass, l *launch) {
+	seen := map[string]bool{}
+	for _, d := range l.mappings {
+		name, known := d.device.Get(rule.Aside)
+		if !known && len(l.mappings) > 1 {
+			pass.Unchecked(d.device.Doubt(), l.Instance)
+		}
+		if seen[name] && name != "" && !d.noVolume {
+			pass.Refuse(l.Instance, rule.Refusal{
+				Summary:  "two block devices are named " + name,
+				Error:    "InvalidBlockDeviceMapping",
+				Fix:      "Give each a device_name of its own.",
+				Inherent: true,
+			})
+		}
+		seen[name] = seen[name] || !d.noVolume
+	}
+}
+
+func plainDevice(name string, onXen bool) string {
 	name = strings.TrimPrefix(name, "/dev/")
-	if letters, found := strings.CutPrefix(name, "xvd"); found && xen {
+	letters, found := strings.CutPrefix(name, "xvd")
+	if found && onXen {
 		return "sd" + letters
 	}
 	return name
 }
 
-func (t *target) deviceUses(m *machine, wanted []*attachment) (uses []deviceUse) {
+func (t *target) deviceUses(r rule.Reader, g group[*machine]) (uses []deviceUse) {
+	m := g.shared
 	if m.existing != nil {
 		for _, present := range m.existing.Attachments {
 			if lasts(present) {
@@ -73,55 +78,67 @@ func (t *target) deviceUses(m *machine, wanted []*attachment) (uses []deviceUse)
 			}
 		}
 	} else {
-		for _, d := range m.launch.disks {
-			uses = append(uses, deviceUse{device: d.device.Text(), holder: "a volume made at launch"})
-			if d.device.Pending() {
-				t.check.Unknown(model.DeviceInUse, m.maker, "a device_name")
-			}
+		for _, d := range m.launch.volumes.Get(r) {
+			name, _ := d.device.Get(r, m.launch.Instance)
+			uses = append(uses, deviceUse{device: name, holder: "a volume made at launch"})
 		}
 	}
-	for _, a := range wanted {
-		rootUnnamed := m.launch != nil && (m.launch.disksInDoubt || slices.ContainsFunc(m.launch.disks, func(d disk) bool { return d.device.Unset() }))
-		switch name := a.device.Text(); {
-		case name == "":
-			t.check.Unknown(model.DeviceInUse, a.instance, "device_name")
-		case rootUnnamed && slices.Contains(usualRoots, name):
-			t.check.Unknown(model.DeviceInUse, m.maker, "the root device")
-		default:
-			uses = append(uses, deviceUse{device: name, holder: a.instance.Address.String(), taker: a.instance})
-		}
+	for _, a := range g.attachments {
+		name, _ := a.device.Get(r, a.instance)
+		uses = append(uses, deviceUse{device: name, holder: a.instance.Address.String(), taker: a.instance})
 	}
-	return uses
+	return slices.DeleteFunc(uses, func(use deviceUse) bool { return use.device == "" })
 }
 
-func (t *target) judgeDevice(m *machine, uses []deviceUse) *model.Finding {
+// checkSpellings judges each spelling of one device by itself, and then all together.
+func checkSpellings(pass *rule.Pass, m *machine, alike []deviceUse) {
+	spellings := apply.GroupBy(alike, deviceOf)
+	clashed := false
+	for _, same := range spellings {
+		clashed = judgeDevice(pass, m, same) != nil || clashed
+	}
+	if clashed || len(spellings) == 1 {
+		return
+	}
+	finding := judgeDevice(pass, m, alike)
+	if finding != nil {
+		finding.Soften("Those names may be one device on this instance.")
+	}
+}
+
+func judgeDevice(pass *rule.Pass, m *machine, uses []deviceUse) *rule.Finding {
 	if len(uses) < 2 {
 		return nil
 	}
 	name := uses[0].device
-	limit := model.Limit{
-		Rule: model.DeviceInUse, Name: fmt.Sprintf("the one volume that %s can be on %s", name, m.label), Max: 1,
-		Error: fmt.Sprintf(deviceError, name), Fix: "Choose a device_name that is free.",
+	limit := rule.Limit{
+		Name:  fmt.Sprintf("the one volume that %s can be on %s", name, m.label),
+		Max:   1,
+		Error: fmt.Sprintf("InvalidParameterValue: Attachment point %s is already in use", name),
+		Fix:   "Choose a device_name that is free.",
 	}
-	var evidence []string
+	var holders []string
 	for _, use := range uses {
-		evidence = append(evidence, fmt.Sprintf("%s as %s", use.holder, use.device))
+		holders = append(holders, fmt.Sprintf("%s as %s", use.holder, use.device))
 		if use.taker != nil {
 			limit.Claims.Take(use.taker, 1)
-			continue
+		} else {
+			limit.Used++
 		}
-		if limit.Used++; use.leaver != nil {
+		if use.leaver != nil {
 			limit.Claims.Free(use.leaver, 1)
 		}
 	}
-	finding, _ := t.check.Limit(limit)
-	if finding == nil {
+	excess := pass.Limit(limit)
+	if excess == nil {
 		return nil
 	}
-	finding.Evidence = []string{fmt.Sprintf("%s would have %s.", m.label, model.List(evidence))}
+	finding := excess.Finding
+	finding.Evidence = []string{fmt.Sprintf("%s would have %s.", m.label, words.List(holders))}
 	switch {
-	case finding.Cause != model.Order:
-		finding.Summary, finding.Cause = fmt.Sprintf("the device name %s is used twice on one instance", name), model.Mistake
+	case finding.Cause != rule.Order:
+		finding.Summary = fmt.Sprintf("the device name %s is used twice on one instance", name)
+		finding.Cause = rule.Mistake
 	case finding.Severity == report.SeverityRisk:
 		finding.Summary = fmt.Sprintf("the device name %s may be taken before its old volume is detached", name)
 	default:

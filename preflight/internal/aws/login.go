@@ -4,16 +4,14 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"iter"
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/plan"
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/rule"
 )
 
 // A login is how the provider of one resource reaches its account and region.
@@ -32,86 +30,53 @@ var (
 	regionName = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+$`)
 )
 
-// logins yields each managed instance that the rules look at, with its login.
-func logins(apply *model.Apply) iter.Seq2[*model.Instance, login] {
-	return func(yield func(*model.Instance, login) bool) {
-		byProvider := map[*plan.Provider]login{}
-		for _, instance := range apply.Instances {
-			if !instance.Is(consumers...) && !instance.Is(bystanders...) {
-				continue
-			}
-			provider := instance.Block.Provider
-			if _, seen := byProvider[provider]; !seen {
-				byProvider[provider] = providerLogin(provider)
-			}
-			if !yield(instance, byProvider[provider].inRegionOf(instance.Change)) {
-				return
-			}
-		}
-	}
-}
-
 func providerLogin(provider *plan.Provider) login {
-	l := login{selector: cloud.AWSSelector{Alias: provider.Alias}, arguments: map[string]string{}}
-	for _, name := range provider.Config.Keys() {
-		l.add(name, provider.Config.Get(name))
-	}
+	block := rule.LoginOf(provider.Config)
+	l := login{selector: cloud.AWSSelector{Alias: provider.Alias}, arguments: block.Arguments}
+	unknown := block.Unknown
 	var identity []string
 	for _, path := range slices.Sorted(maps.Keys(l.arguments)) {
-		if identifying.MatchString(path) {
-			identity = append(identity, path, l.arguments[path])
+		text := l.arguments[path]
+		if isGarbled(path, text) {
+			delete(l.arguments, path)
+			unknown = append(unknown, path)
+		} else if identifying.MatchString(path) {
+			identity = append(identity, path, text)
 		}
 	}
 	if len(identity) > 0 {
 		l.selector.Login = fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(identity, "\n"))))
 	}
-	return l
-}
-
-func (l *login) add(path string, value plan.Value) {
-	text := value.Text()
-	// Plan JSON shows a template with one variable as that variable alone.
-	garbled := text != "" && (strings.HasSuffix(path, ".role_arn") && !strings.HasPrefix(text, "arn:") ||
-		path == "region" && !regionName.MatchString(text))
-	switch {
-	case value.Pending() || garbled:
+	for _, path := range unknown {
+		// A resource's own region makes up for the provider's, so any other comes first.
 		if identifying.MatchString(path) || secret.MatchString(path) || path == "region" && l.unknown == "" {
 			l.unknown = path
 		}
-	case text != "":
-		l.arguments[path] = text
 	}
-	for i, item := range value.Items() {
-		l.add(path+"."+strconv.Itoa(i), item)
+	return l
+}
+
+// isGarbled allows for plan JSON, which shows a template with one variable as that
+// variable alone.
+func isGarbled(path, text string) bool {
+	if path == "region" {
+		return !regionName.MatchString(text)
 	}
-	for _, key := range value.Keys() {
-		l.add(path+"."+key, value.Get(key))
-	}
+	return strings.HasSuffix(path, ".role_arn") && !strings.HasPrefix(text, "arn:")
 }
 
 func (l login) inRegionOf(change *plan.Change) login {
-	region := change.After.Get("region")
-	own := region.Text()
+	own, known := change.After.Get("region").AsText()
 	if !change.Action.Creates() {
-		own = cmp.Or(own, change.Before.Get("region").Text())
+		present, _ := change.Before.Get("region").AsText()
+		own = cmp.Or(own, present)
 	}
 	switch {
 	case own != "" && l.unknown == "region":
 		l.unknown = ""
-	case own == "" && region.Pending():
+	case own == "" && !known:
 		l.unknown = "region"
 	}
 	l.selector.Region = cmp.Or(own, l.arguments["region"])
 	return l
-}
-
-func describe(selector cloud.AWSSelector) string {
-	name := "provider aws"
-	if selector.Alias != "" {
-		name += "." + selector.Alias
-	}
-	if selector.Region != "" {
-		name += " in " + selector.Region
-	}
-	return name
 }

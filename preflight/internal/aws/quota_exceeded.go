@@ -1,7 +1,6 @@
 package aws
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -10,11 +9,12 @@ import (
 
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/internal/shell"
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/apply"
+	"github.com/tffit/tffit/preflight/internal/rule"
 	"github.com/tffit/tffit/preflight/report"
 )
 
-var quotaExceeded = model.Rule{Name: model.QuotaExceeded, Doc: `
+var quotaExceeded = Rule{Kind: rule.QuotaExceeded, Run: eachTarget(checkQuotas), Doc: `
 The On-Demand and Spot vCPU quotas of each instance family, and the storage and
 IOPS quotas of each volume type, are checked at the end of the apply and at its
 peak. Use is summed up from running instances, unused Capacity Reservations and
@@ -24,121 +24,152 @@ Scaling group.
 A plan that fits only if AWS grants its own aws_servicequotas_service_quota in
 time is a risk.`}
 
-// A quota is one limit of Service Quotas.
-type quota struct {
-	// key is as in cloud.AWS.Quotas, and title completes "the ... quota".
-	key, title, unit, error string
-	// scale is the number of units in one of those of Service Quotas.
-	scale float64
-	// mark is part of the quota's name there, which shows that the code is right.
-	mark string
-}
-
-// A ledger gathers the claims on quotas.
-type ledger map[quota]*model.Claims
-
-func (l ledger) on(q quota) *model.Claims {
-	if l[q] == nil {
-		l[q] = &model.Claims{}
-	}
-	return l[q]
-}
-
-// wanted returns the quotas from which something is taken, in order.
-func (l ledger) wanted() []quota {
-	all := slices.SortedFunc(maps.Keys(l), func(a, b quota) int { return cmp.Compare(a.title, b.title) })
-	return slices.DeleteFunc(all, func(q quota) bool { return len(l[q].Takers()) == 0 })
+// A quotaCheck judges the claims on the quotas of one account and region.
+type quotaCheck struct {
+	*target
+	pass     *rule.Pass
+	excesses []excess
 }
 
 // An excess is a quota that the plan goes over, with the value that would do.
 type excess struct {
 	quota
 	limit, needed float64
+	finding       *rule.Finding
 }
 
-func (t *target) checkQuotas() {
-	t.checkVCPUs()
-	t.checkStorage()
-}
-
-// limitOf returns a quota's value, and reports false once it has said why not.
-func (t *target) limitOf(q quota, takers []*model.Instance) (float64, bool) {
-	section := ask(&t.query.Quotas, t.Quotas, q.key)
-	if !t.check.Readable(section, model.QuotaExceeded, fmt.Sprintf("the %s quota of %s", q.title, t.Region),
-		"servicequotas:GetServiceQuota and servicequotas:GetAWSDefaultServiceQuota", takers...) {
-		return 0, false
+func checkQuotas(pass *rule.Pass, t *target) {
+	c := &quotaCheck{target: t, pass: pass}
+	c.checkVCPUs()
+	c.checkStorage()
+	if len(c.excesses) > 0 {
+		// Curing one of two quotas cures nothing, so the remedy is for all at once.
+		c.excesses[0].finding.Remedies = []rule.Remedy{c.raiseQuotas()}
 	}
-	if name := section.Data.Name; name != "" && !strings.Contains(strings.ToLower(name), strings.ToLower(q.mark)) {
-		t.check.Unchecked(model.QuotaExceeded, fmt.Sprintf("the quota %s is named %q, so it is not the %s quota", q.key, name, q.title),
-			"report this as a fault of tffit", takers...)
-		return 0, false
-	}
-	return section.Data.Value, true
 }
 
-func (t *target) judgeQuota(q quota, value float64, used int64, claims model.Claims) {
-	const largest = 1 << 53
-	finding, peak := t.check.Limit(model.Limit{
-		Rule: model.QuotaExceeded, Name: fmt.Sprintf("the %s quota", q.title), Unit: q.unit,
-		Max: int64(min(value*q.scale, largest)), Used: used, Claims: slices.Concat(claims, t.unseenFrees(used)), Error: q.error,
-	})
-	if finding == nil {
+// A usage is what is known of one quota's use, besides the plan's sure claims.
+type usage struct {
+	used rule.Fact[int64]
+	// unknownFrees has the changes that may free some of it, by an unknown amount.
+	unknownFrees rule.Claims
+	// perInstance tells what one instance of a launch template holds, if that is known.
+	perInstance func(*cloud.AWSTemplate) (amount int64, known bool)
+}
+
+func (c *quotaCheck) judge(q quota, claims rule.Claims, use usage) {
+	value, limited := c.limit(q).Get(c.pass, claims.Takers()...)
+	used, counted := use.used.Get(c.pass, claims.Takers()...)
+	if !limited || !counted {
 		return
 	}
-	needed := math.Ceil(float64(peak) / q.scale)
-	if t.requests(q, needed) {
-		finding.Soften("The plan asks to raise it, but AWS grants that in its own time, and the provider does not wait.")
+	const largest = 1 << 53
+	limit := rule.Limit{
+		Name:   fmt.Sprintf("the %s quota", q.title),
+		Unit:   q.unit,
+		Max:    int64(min(value*q.scale, largest)),
+		Used:   used,
+		Claims: slices.Clone(claims),
+		Error:  q.errorCode,
 	}
-	if t.excesses = append(t.excesses, excess{q, value, needed}); len(t.excesses) == 1 {
-		finding.MoreRemedies = t.raising
+	for _, free := range use.unknownFrees {
+		free.Amount = -used
+		limit.Claims.Add(free)
+	}
+	for _, instance := range c.unknownFrees {
+		limit.Claims.MayFree(instance, used, rule.UnknownFree{Instance: instance})
+	}
+	c.allowForGroups(&limit, use)
+
+	over := c.pass.Limit(limit)
+	if over == nil {
+		return
+	}
+	needed := math.Ceil(float64(over.Peak) / q.scale)
+	if c.requests(q, needed) {
+		over.Finding.Soften("The plan asks to raise it, but AWS grants that in its own time, and the provider does not wait.")
+	}
+	c.excesses = append(c.excesses, excess{quota: q, limit: value, needed: needed, finding: over.Finding})
+}
+
+// allowForGroups adds what the Auto Scaling groups that exist may free or take. Neither
+// is certain: their instances may be older than their template, and go in their own time.
+func (c *quotaCheck) allowForGroups(limit *rule.Limit, use usage) {
+	held := func(group *apply.Instance, count int64) int64 {
+		former := c.formerTemplate(group)
+		if former == nil {
+			return limit.Used
+		}
+		each, known := use.perInstance(former)
+		if !known {
+			return limit.Used
+		}
+		return count * each
+	}
+	for _, group := range c.instances {
+		if !group.Is(groupType) {
+			continue
+		}
+		if leaving(group) > 0 {
+			limit.Claims.MayFree(group, min(held(group, leaving(group)), limit.Used), rule.UnknownFree{Instance: group})
+		}
+		// A real plan would bring a group that has shrunk back to its size.
+		size := group.Prior("desired_capacity").Int()
+		if group.TakenOnTrust() && size > 0 {
+			limit.Uncounted += held(group, size)
+			limit.Doubt = groupOnTrust(group)
+		}
 	}
 }
 
 // requests reports whether the configuration may ask AWS for so much of a quota.
-func (t *target) requests(q quota, needed float64) bool {
+func (c *quotaCheck) requests(q quota, needed float64) bool {
 	service, code, _ := strings.Cut(q.key, "/")
-	return slices.ContainsFunc(t.instances, func(instance *model.Instance) bool {
-		mayBe := func(argument, want string) bool {
-			return instance.After.Get(argument).Pending() || instance.After.Get(argument).Text() == want
-		}
-		value, known := instance.After.Get("value").Int()
-		return instance.Is(quotaRequestType) && mayBe("service_code", service) && mayBe("quota_code", code) && (!known || float64(value) >= needed)
+	return slices.ContainsFunc(c.instances, func(request *apply.Instance) bool {
+		value, known := rule.Arg(request, "value").Int().Get(rule.Aside)
+		isFor := rule.Arg(request, "service_code").MayBe(service) && rule.Arg(request, "quota_code").MayBe(code)
+		return request.Is(quotaRequestType) && isFor && (!known || float64(value) >= needed)
 	})
 }
 
-// raising is offered once for all of a target's quotas, since curing one of two
-// cures nothing.
-func (t *target) raising() []model.Remedy {
+func (c *quotaCheck) raiseQuotas() rule.Remedy {
 	var changes, commands []string
-	for _, e := range t.excesses {
-		service, code, _ := strings.Cut(e.key, "/")
+	for _, e := range c.excesses {
 		change := fmt.Sprintf("the %s quota from %g to %.0f", e.title, e.limit, e.needed)
 		if e.scale == gibPerTiB {
 			change += " TiB"
 		}
-		command := fmt.Sprintf("aws service-quotas request-service-quota-increase --region %s --service-code %s --quota-code %s --desired-value %.0f",
-			shell.Word(t.Region), service, code, e.needed)
-		if t.Name != "default" {
-			command += " --profile " + shell.Word(t.Name)
-		}
-		changes, commands = append(changes, change), append(commands, command)
+		changes = append(changes, change)
+		commands = append(commands, c.raiseCommand(e))
 	}
 	suggestion := report.Suggestion{
-		Kind: "raise-quota", Summary: "Ask AWS to raise " + strings.Join(changes, " and "),
-		Command: strings.Join(commands, " && "), NeedsOperator: true,
+		Kind:          "raise-quota",
+		Summary:       "Ask AWS to raise " + strings.Join(changes, " and "),
+		Command:       strings.Join(commands, " && "),
+		NeedsOperator: true,
 	}
-	if t.Account != "" {
-		suggestion.Detail = []string{"Run it with credentials for account " + t.Account + "."}
+	if c.saved.Account != "" {
+		suggestion.Detail = []string{"Run it with credentials for account " + c.saved.Account + "."}
 	}
-	return []model.Remedy{{Suggestion: suggestion, Alter: func(snapshot *cloud.Snapshot) *cloud.Snapshot {
-		raised, altered := *t.AWS, *snapshot
-		raised.Quotas, altered.AWS = maps.Clone(raised.Quotas), slices.Clone(altered.AWS)
-		for _, e := range t.excesses {
+	return rule.Remedy{Suggestion: suggestion, Alter: func(snapshot *cloud.Snapshot) *cloud.Snapshot {
+		raised := *c.saved
+		raised.Quotas = maps.Clone(raised.Quotas)
+		for _, e := range c.excesses {
 			raised.Quotas[e.key] = cloud.Known(cloud.AWSQuota{Value: e.needed})
 		}
-		if at := slices.Index(altered.AWS, t.AWS); at >= 0 {
-			altered.AWS[at] = &raised
-		}
+		altered := *snapshot
+		altered.AWS = slices.Clone(altered.AWS)
+		altered.AWS[slices.Index(altered.AWS, c.saved)] = &raised
 		return &altered
-	}}}
+	}}
+}
+
+func (c *quotaCheck) raiseCommand(e excess) string {
+	const request = "aws service-quotas request-service-quota-increase --region %s --service-code %s --quota-code %s --desired-value %.0f"
+	service, code, _ := strings.Cut(e.key, "/")
+	command := fmt.Sprintf(request, shell.Word(c.saved.Region), service, code, e.needed)
+	if c.saved.Name != "default" {
+		command += " --profile " + shell.Word(c.saved.Name)
+	}
+	return command
 }

@@ -1,113 +1,85 @@
 package aws
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/tffit/tffit/cloud"
-	"github.com/tffit/tffit/plan"
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/apply"
+	"github.com/tffit/tffit/preflight/internal/rule"
+	"github.com/tffit/tffit/preflight/internal/words"
 	"github.com/tffit/tffit/preflight/report"
 )
 
-var typeNotOffered = model.Rule{Name: model.TypeNotOffered, Doc: `
+var typeNotOffered = Rule{Kind: rule.TypeNotOffered, Run: eachTarget(checkOfferings), Doc: `
 An instance type must exist in the region and be offered in the instance's zone.
 An Auto Scaling group needs it in one of its zones. No API shows whether a zone
 has stock at the moment, so the report lists that as an assumption.`}
 
-var (
-	anInstanceType = kind{noun: "instance type", action: "DescribeInstanceTypes"}
-	anOffering     = kind{noun: "instance type offering", action: "DescribeInstanceTypeOfferings"}
-)
-
-// sizeFor looks up the type that an instance asks for. It returns nil once it has
-// said why there is none.
-func (t *target) sizeFor(user *model.Instance, kind plan.Value) *cloud.AWSInstanceType {
-	if kind.Text() == "" {
-		t.check.Unknown(model.QuotaExceeded, user, "instance_type")
-		return nil
-	}
-	section := ask(&t.query.InstanceTypes, t.InstanceTypes, kind.Text())
-	if t.readable(section, model.QuotaExceeded, anInstanceType, user) && section.Data == nil {
-		t.check.Refuse(user, model.Refusal{
-			Rule: model.TypeNotOffered, Summary: fmt.Sprintf("%s has no instance type %s", t.Region, kind.Text()),
-			Error: "Unsupported", Fix: "Check its spelling, or choose another type or region.",
-		})
-	}
-	return section.Data
-}
-
-// sizeOf returns a machine's type, or nil. That a type which the plan names does
-// not exist is for sizeFor to say.
-func (t *target) sizeOf(m *machine, rule string, about ...*model.Instance) *cloud.AWSInstanceType {
-	if m.kind == "" {
-		return nil
-	}
-	if m.existing != nil && m.kind == m.existing.Type {
-		return t.sizeInUse(m.kind, rule, about...)
-	}
-	section := ask(&t.query.InstanceTypes, t.InstanceTypes, m.kind)
-	t.readable(section, rule, anInstanceType, about...)
-	return section.Data
-}
-
-// sizeInUse looks up a type that is known to exist, and records the gap if it cannot.
-func (t *target) sizeInUse(name, rule string, about ...*model.Instance) *cloud.AWSInstanceType {
-	section := ask(&t.query.InstanceTypes, t.InstanceTypes, name)
-	if t.readable(section, rule, anInstanceType, about...) && section.Data == nil {
-		t.check.Unchecked(rule, "EC2 does not describe the instance type "+name, "accept it with --allow-unchecked "+rule, about...)
-	}
-	return section.Data
-}
-
-func (t *target) checkOfferings() {
+func checkOfferings(pass *rule.Pass, t *target) {
 	for _, l := range t.launches {
-		t.checkOffering(l.Instance, l.kind.Text(), l.zone)
+		t.checkType(pass, l.Instance, l.typeName, l.size, l.zone)
 	}
-	for _, instance := range t.instances {
-		if instance.Is(instanceType) && instance.Changed("instance_type") {
-			t.checkOffering(instance, instance.After.Get("instance_type").Text(), t.zoneOf(instance, 0))
-		}
+	for _, resized := range t.resizes {
+		t.checkType(pass, resized.Instance, resized.typeName, resized.size, t.zoneOf(resized.Instance))
 	}
 }
 
-func (t *target) checkOffering(user *model.Instance, name string, z zone) {
+func (t *target) checkType(pass *rule.Pass, user *apply.Instance, typeName rule.Fact[string], size rule.Fact[*cloud.AWSInstanceType], z zone) {
+	name, _ := typeName.Get(rule.Aside)
+	missing, isMissing := size.Doubt().(rule.Missing)
+	if isMissing && missing.Noun == aType.noun {
+		pass.Refuse(user, rule.Refusal{
+			Summary: fmt.Sprintf("%s has no instance type %s", t.saved.Region, name),
+			Error:   missing.Error,
+			Fix:     "Check its spelling, or choose another type or region.",
+		})
+		return
+	}
+	_, described := size.Get(pass, user)
 	if name == "" {
 		return
 	}
-	offered := ask(&t.query.Offerings, t.Offerings, name)
-	if t.InstanceTypes[name].Data == nil || z.reported || !t.readable(offered, model.TypeNotOffered, anOffering, user) {
-		return
+	offered, known := t.offerings(name).Get(pass, user)
+	if described && known {
+		pass.Assume("AWS has the instance types in stock; no API shows that")
+		t.checkZoneOffers(pass, user, name, offered, z)
 	}
-	t.check.Assume("AWS has the instance types in stock; no API shows that")
+}
+
+func (t *target) checkZoneOffers(pass *rule.Pass, user *apply.Instance, name string, offered []string, z zone) {
 	possible := z.names
 	if len(possible) == 0 {
 		// Left to itself, EC2 picks a zone that has the type.
-		if z.open && z.origin == any(user) && len(offered.Data) > 0 {
+		if z.open && z.origin == user && len(offered) > 0 {
 			return
 		}
-		if t.query.Zones = true; !t.readable(t.Zones, model.TypeNotOffered, aZone, user) {
+		var known bool
+		possible, known = t.zoneNames().Get(pass, user)
+		if !known {
 			return
 		}
-		possible = t.zoneNames()
 	}
-	lacking := slices.DeleteFunc(slices.Clone(possible), func(zone string) bool { return slices.Contains(offered.Data, zone) })
-	refusal := model.Refusal{
-		Rule: model.TypeNotOffered, Summary: fmt.Sprintf("%s is not offered in %s", name, model.List(lacking)),
-		Error: "Unsupported", Fix: "Choose another zone or another type.",
+	lacking := slices.DeleteFunc(slices.Clone(possible), func(zone string) bool { return slices.Contains(offered, zone) })
+	refusal := rule.Refusal{
+		Summary: fmt.Sprintf("%s is not offered in %s", name, words.List(lacking)),
+		Error:   "Unsupported",
+		Fix:     "Choose another zone or another type.",
 	}
-	if len(offered.Data) > 0 {
-		refusal.Evidence = fmt.Sprintf("It is offered in %s.", model.List(offered.Data))
+	if len(offered) > 0 {
+		refusal.Evidence = fmt.Sprintf("It is offered in %s.", words.List(offered))
 	}
 	switch {
 	case len(lacking) == 0, user.Is(groupType) && len(z.names) > len(lacking):
 	case len(lacking) == len(possible):
-		t.check.Refuse(user, refusal)
+		pass.Refuse(user, refusal)
 	case z.open:
-		refusal.Severity, refusal.Fix = report.SeverityRisk, "Give the subnet an availability_zone that offers the type."
-		refusal.Summary += ", where AWS may put the new subnet"
-		t.check.Refuse(user, refusal)
+		refusal.Severity = report.SeverityRisk
+		refusal.Summary = fmt.Sprintf("%s is not offered in %s, where AWS may put the new subnet", name, words.List(lacking))
+		refusal.Fix = "Give the subnet an availability_zone that offers the type."
+		pass.Refuse(user, refusal)
 	default:
-		t.check.Unknown(model.TypeNotOffered, user, "the zone")
+		pass.Unchecked(cmp.Or[rule.Reason](z.doubt, rule.UnknownArgument{Instance: user, Name: "the zone"}), user)
 	}
 }

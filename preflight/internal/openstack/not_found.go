@@ -14,13 +14,11 @@ counts as there. A list that could not be read never gives this finding.`}
 
 func checkReferences(pass *rule.Pass, asked *demand.Demand) {
 	for _, t := range asked.Targets {
-		for _, reference := range t.References {
-			for _, missing := range reference.Found.Missing(pass, reference.Instance) {
-				if missing.Noun == demand.VolumeZoneNoun {
-					pass.Assume("Cinder refuses a zone that it does not know, as allow_availability_zone_fallback is off by default")
-				}
-				pass.Refuse(reference.Instance, missing.Refusal("Project "+t.Target.Project))
+		for user, missing := range t.References.Missing(pass) {
+			if missing.Noun == demand.VolumeZoneNoun {
+				pass.Assume("Cinder refuses a zone that it does not know, as allow_availability_zone_fallback is off by default")
 			}
+			pass.Refuse(user, missing.Refusal("Project "+t.Target.Project))
 		}
 	}
 	datasource.RefuseFailing(pass, asked.Projects)

@@ -1,6 +1,8 @@
 package rule
 
 import (
+	"slices"
+
 	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight/internal/apply"
 )
@@ -151,6 +153,30 @@ func (a Argument) Source(types ...string) *apply.Instance {
 // come from. The result must not be changed.
 func (a Argument) Candidates(types ...string) []*apply.Instance {
 	return a.Instance.Candidates(a.value, types...)
+}
+
+// Sources returns the instances of these types that a Pending argument may come from,
+// if it surely comes from one of them. Plan JSON often shows no more than the block.
+// The result must not be changed.
+func (a Argument) Sources(types ...string) []*apply.Instance {
+	source := a.Source(types...)
+	if source != nil {
+		return []*apply.Instance{source}
+	}
+	leadsElsewhere := func(link plan.Link) bool { return link.Address.Data || !slices.Contains(types, link.Address.Type) }
+	if slices.ContainsFunc(a.Links(), leadsElsewhere) {
+		return nil
+	}
+	return a.Candidates(types...)
+}
+
+// NewSources is Sources, if the plan creates them all. Whichever it is will then exist.
+func (a Argument) NewSources(types ...string) []*apply.Instance {
+	sources := a.Sources(types...)
+	if slices.ContainsFunc(sources, func(source *apply.Instance) bool { return !source.Action.Creates() }) {
+		return nil
+	}
+	return sources
 }
 
 // Links returns all that a Pending argument may come from, data sources included.

@@ -66,6 +66,21 @@ func Then[T, U any](fact Fact[T], next func(T) Fact[U]) Fact[U] {
 	})
 }
 
+// FirstSet returns the first of the facts that may have another value than zero. That
+// is how a provider falls back from an argument to its defaults.
+func FirstSet[T comparable](facts ...Fact[T]) Fact[T] {
+	var zero T
+	for _, fact := range facts {
+		if !fact.known || fact.value != zero {
+			return fact
+		}
+	}
+	return Known(zero)
+}
+
+// Is reports whether a fact is known to have this value.
+func Is[T comparable](fact Fact[T], value T) bool { return fact.known && fact.value == value }
+
 // Doubt returns the first reason why there is no value, or nil if there is one.
 func (f Fact[T]) Doubt() Reason {
 	if f.known {
@@ -86,19 +101,6 @@ func (f Fact[T]) Get(r Reader, about ...*apply.Instance) (value T, known bool) {
 		r.Unchecked(reason, about...)
 	}
 	return f.value, f.known
-}
-
-// Missing is for the rule not-found. It returns what the plan names and the cloud
-// lacks, if that is why there is no value. Any other reason is filed as in Get.
-func (f Fact[T]) Missing(r Reader, about ...*apply.Instance) (missing []Missing) {
-	for _, reason := range f.reasons() {
-		if absent, is := reason.(Missing); is {
-			missing = append(missing, absent)
-		} else {
-			r.Unchecked(reason, about...)
-		}
-	}
-	return missing
 }
 
 func (f Fact[T]) reasons() []Reason {

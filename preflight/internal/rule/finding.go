@@ -120,6 +120,9 @@ type Refusal struct {
 	// Summary is the same for all instances that fail alike. Evidence need not be.
 	Summary, Evidence, Error, Fix string
 	Stage                         Stage
+	// Inherent means that no such object can exist, so that it stands even where the
+	// state was not read.
+	Inherent bool
 	// Remedy, if not nil, is taken from the first instance that is refused.
 	Remedy *Remedy
 }

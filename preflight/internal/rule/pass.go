@@ -67,7 +67,7 @@ func (p *Pass) Report(finding *Finding) {
 // Refuse reports a failure of one instance by itself. Those of a block that fail
 // alike become one finding.
 func (p *Pass) Refuse(instance *apply.Instance, refusal Refusal) {
-	if refusal.Severity != report.SeverityNote && p.MayExist(instance) {
+	if refusal.Severity != report.SeverityNote && !refusal.Inherent && p.MayExist(instance) {
 		p.Unchecked(Undecided{Question: refusal.Summary, Doubt: StateUnread{}}, instance)
 		return
 	}

@@ -56,11 +56,16 @@ func (p *Placing) ExplainRefusals(s fit.Shortage) string {
 	if len(s.Reasons) == 0 {
 		return fmt.Sprintf("There is no %s at all.", p.Place)
 	}
+	if only := s.Reasons[0]; len(s.Reasons) == 1 && only.Refusal == nil {
+		unit := p.Units[only.Class]
+		return fmt.Sprintf("When the first fails, no %s has %s of %s left. The most is %s.",
+			p.Place, words.Amount(only.Need, unit), only.Class, words.Amount(only.MostFree, unit))
+	}
 	var reasons []string
 	for _, tally := range s.Reasons {
 		reasons = append(reasons, fmt.Sprintf("%d %s", tally.Bins, p.ExplainTally(tally)))
 	}
-	return fmt.Sprintf("The first to fail meets %s: %s.", words.Count(len(p.Bins), p.Place), strings.Join(reasons, ", "))
+	return fmt.Sprintf("When the first fails, no %s takes it: %s.", p.Place, strings.Join(reasons, ", "))
 }
 
 // ExplainTally words the reason that some places have in common.

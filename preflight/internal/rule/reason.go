@@ -125,8 +125,8 @@ type Missing struct {
 	Matches int
 	// Choices are the names that do exist, if they are known.
 	Choices []string
-	// Error is what the apply would say.
-	Error string
+	// Error is what the apply would say. Evidence, if not empty, says why it is missing.
+	Error, Evidence string
 }
 
 func (m Missing) String() string {
@@ -145,7 +145,7 @@ func (m Missing) Cure() Cure {
 
 // Refusal words the finding. Owner completes "... can use", as in "Project demo".
 func (m Missing) Refusal(owner string) Refusal {
-	refusal := Refusal{Summary: m.String(), Error: m.Error}
+	refusal := Refusal{Summary: m.String(), Error: m.Error, Evidence: m.Evidence}
 	if m.Matches > 1 {
 		refusal.Fix = "Give the " + m.Noun + " by its id."
 		return refusal

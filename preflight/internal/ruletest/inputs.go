@@ -164,3 +164,16 @@ func EveryTypeHasARow(t *testing.T, file string, roleOf func(string) rule.Role) 
 		t.Errorf("%s lists no type", file)
 	}
 }
+
+// WithState is HCL with a state, whose objects are written as "TYPE.NAME ATTRIBUTES".
+// The attributes are the inside of a JSON object.
+func WithState(source string, objects ...string) Input {
+	var resources []string
+	for _, object := range objects {
+		address, attributes, _ := strings.Cut(object, " ")
+		resourceType, name, _ := strings.Cut(address, ".")
+		const resource = `{"mode": "managed", "type": %q, "name": %q, "instances": [{"attributes": {%s}}]}`
+		resources = append(resources, fmt.Sprintf(resource, resourceType, name, attributes))
+	}
+	return HCLWithState(source, `{"version": 4, "resources": [`+strings.Join(resources, ",")+"]}")
+}

@@ -5,6 +5,7 @@ package ruletest
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -31,7 +32,7 @@ type Case[C any] struct {
 	Input Input
 	// Cloud, if not nil, changes the fresh cloud.
 	Cloud func(C)
-	// Want is the verdict alone, or all that Outcome writes.
+	// Want is the verdict alone, or all that Outcome writes, with or without its counts.
 	Want string
 	// Says, if not empty, is a part of one of the report's texts.
 	Says string
@@ -97,6 +98,8 @@ func Outcome(result *report.Report) string {
 	return strings.Join(slices.Compact(words), " ")
 }
 
+var counts = regexp.MustCompile(`:\d+`)
+
 // Expect fails the test unless the report is as a Case's Want and Says describe it.
 func Expect(t testing.TB, result *report.Report, want, says string) {
 	t.Helper()
@@ -111,7 +114,8 @@ func Expect(t testing.TB, result *report.Report, want, says string) {
 		t.Fatal(err)
 	}
 	got := Outcome(result)
-	if got != want && string(result.Verdict) != want {
+	withoutCounts := strings.Join(slices.Compact(strings.Fields(counts.ReplaceAllString(got, ""))), " ")
+	if !slices.Contains([]string{got, withoutCounts, string(result.Verdict)}, want) {
 		t.Errorf("got %q, want %q\n%s", got, want, document)
 	} else if !strings.Contains(string(document), string(quoted[1:len(quoted)-1])) {
 		t.Errorf("the report does not say %q\n%s", says, document)

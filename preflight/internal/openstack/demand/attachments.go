@@ -61,7 +61,7 @@ func (b *builder) attachToServer(instance *apply.Instance) {
 	id := rule.Arg(instance, "instance_id")
 	a := &Attachment{
 		Instance:    instance,
-		ServerIsNew: len(newMakers(id, ServerType)) > 0,
+		ServerIsNew: len(id.NewSources(ServerType)) > 0,
 		Multiattach: rule.Arg(instance, "multiattach").Bool(),
 	}
 	maker := id.Source(ServerType)
@@ -85,7 +85,7 @@ func (b *builder) attachOutsideNova(instance *apply.Instance) {
 
 func (b *builder) attach(a *Attachment, volumeID rule.Argument) {
 	a.Volume = b.findVolume(volumeID)
-	a.VolumeIsNew = len(newMakers(volumeID, VolumeTypes...)) > 0
+	a.VolumeIsNew = len(volumeID.NewSources(VolumeTypes...)) > 0
 	b.Attachments.Add(a)
 }
 

@@ -48,9 +48,8 @@ type Target struct {
 	HeldPorts rule.List[HeldPort]
 
 	// Counted has the changes of objects that each count once in a quota.
-	Counted []Counted
-	// References has all that must exist for the apply to succeed.
-	References []Reference
+	Counted    []Counted
+	References rule.References
 	// UnknownFrees has the changes that may free something by an unknown amount.
 	UnknownFrees []UnknownFree
 
@@ -61,13 +60,6 @@ type Target struct {
 type Counted struct {
 	Instance *apply.Instance
 	Quota
-}
-
-// A Reference is something that an instance names. Its fact has no value if the
-// thing is missing, or if that cannot be told.
-type Reference struct {
-	Instance *apply.Instance
-	Found    rule.Fact[bool]
 }
 
 // An UnknownFree may give back room on hosts, in pools and on networks, and in the

@@ -35,7 +35,7 @@ func (b *builder) findGroup(s *Server) rule.Fact[*Group] {
 			return b.groupOf[maker].join(s)
 		})
 	}
-	if len(newMakers(wanted, GroupType)) > 0 {
+	if len(wanted.NewSources(GroupType)) > 0 {
 		// The group will exist, but which one it is cannot be told.
 		return rule.Unknown[*Group](wanted.Reason())
 	}

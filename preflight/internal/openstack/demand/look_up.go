@@ -54,11 +54,8 @@ func (b *builder) idOrName(instance *apply.Instance, kind string) name {
 	return name{Argument: named.Or(b.Environment[variable+"_NAME"])}
 }
 
-// require records that the apply needs what the fact stands for, and returns the fact.
 func require[T any](b *builder, user *apply.Instance, fact rule.Fact[T]) rule.Fact[T] {
-	found := rule.Map(fact, func(T) bool { return true })
-	b.References = append(b.References, Reference{Instance: user, Found: found})
-	return fact
+	return rule.Require(&b.References, user, fact)
 }
 
 // A catalog says how to find one kind of object in a list.
@@ -185,21 +182,4 @@ func (b *builder) heldInState(user *apply.Instance, wanted string) *apply.Instan
 		}
 	}
 	return nil
-}
-
-// newMakers returns the instances of these types that an argument may come from, if
-// it surely comes from one of them and the plan creates them all. Plan JSON often
-// shows no more than the block.
-func newMakers(argument rule.Argument, types ...string) []*apply.Instance {
-	source := argument.Source(types...)
-	if source != nil && source.Action.Creates() {
-		return []*apply.Instance{source}
-	}
-	leadsElsewhere := func(link plan.Link) bool { return link.Address.Data || !slices.Contains(types, link.Address.Type) }
-	exists := func(candidate *apply.Instance) bool { return !candidate.Action.Creates() }
-	candidates := argument.Candidates(types...)
-	if slices.ContainsFunc(argument.Links(), leadsElsewhere) || slices.ContainsFunc(candidates, exists) {
-		return nil
-	}
-	return candidates
 }

@@ -35,7 +35,7 @@ func objectsOf(instances []*apply.Instance) []Object {
 // NetworksOf returns the networks that an argument may name by their id, without
 // looking them up. There are several only where plan JSON hides which it is.
 func NetworksOf(id rule.Argument) rule.Fact[[]Object] {
-	makers := newMakers(id, NetworkType)
+	makers := id.NewSources(NetworkType)
 	if len(makers) > 0 {
 		return rule.Known(objectsOf(makers))
 	}

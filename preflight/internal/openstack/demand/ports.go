@@ -164,7 +164,7 @@ func (b *builder) dhcpPorts() (count int64, doubt rule.Reason) {
 }
 
 func (b *builder) holdPort(id rule.Argument) {
-	held := HeldPort{Instance: id.Instance, IsNew: len(newMakers(id, PortType)) > 0}
+	held := HeldPort{Instance: id.Instance, IsNew: len(id.NewSources(PortType)) > 0}
 	maker := id.Source(PortType)
 	switch {
 	case held.IsNew && maker != nil:

@@ -98,7 +98,7 @@ func (b *builder) imagesCalled(wanted name) rule.Fact[[]cloud.Image] {
 func (b *builder) requireKeyPair(instance *apply.Instance) {
 	wanted := rule.Arg(instance, "key_pair")
 	text, given := wanted.Literal()
-	planned := len(newMakers(wanted, KeyPairType)) > 0 || b.Planned.with(KeyPairType, "name", text) != nil
+	planned := len(wanted.NewSources(KeyPairType)) > 0 || b.Planned.with(KeyPairType, "name", text) != nil
 	if wanted.Unset() || planned {
 		return
 	}

@@ -61,7 +61,7 @@ func (d *Demand) hasNamesake(instance *apply.Instance) rule.Fact[bool] {
 // before its server and its volume do.
 func (b *builder) confirmNewAttachments() {
 	surelyNew := func(id rule.Argument, types ...string) bool {
-		makers := newMakers(id, types...)
+		makers := id.NewSources(types...)
 		return len(makers) > 0 && !slices.ContainsFunc(makers, b.check.MayExist)
 	}
 	for _, instance := range b.Instances {

@@ -72,7 +72,7 @@ func (b *builder) findVolume(id rule.Argument) rule.Fact[*Volume] {
 	switch {
 	case maker != nil && maker.Action.Creates():
 		return rule.Known(b.builderOf[maker].plannedVolume(maker))
-	case len(newMakers(id, VolumeTypes...)) > 0:
+	case len(id.NewSources(VolumeTypes...)) > 0:
 		// The volume will exist, but which one it is cannot be told.
 		return rule.Unknown[*Volume](id.Reason())
 	}
@@ -100,7 +100,7 @@ func (b *builder) plannedVolume(maker *apply.Instance) *Volume {
 	zone := rule.Arg(maker, "availability_zone")
 	switch {
 	case zone.Unset():
-	case len(newMakers(zone, ServerType)) > 0:
+	case len(zone.NewSources(ServerType)) > 0:
 		v.Zone = rule.Known("")
 		v.FollowsServer = true
 		b.requireEveryComputeZone(maker)

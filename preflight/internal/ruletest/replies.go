@@ -1,4 +1,4 @@
-package preflight_test
+package ruletest
 
 import (
 	"bytes"
@@ -25,16 +25,16 @@ type labReply struct {
 	Body   string `json:"body"`
 }
 
-// labReplies serves a file of replies by their keys, and refuses other requests.
+// LabReplies serves a file of replies by their keys, and refuses other requests.
 // With -replies-from it asks that lab instead, and rewrites the file.
-func labReplies(t *testing.T, file string, key func(r *http.Request, body []byte) string) http.Handler {
+func LabReplies(t *testing.T, file string, key func(r *http.Request, body []byte) string) http.Handler {
 	var lock sync.Mutex
 	replies := map[string]labReply{}
 	lab, err := url.Parse(*repliesFrom)
 	if *repliesFrom == "" {
-		err = json.Unmarshal(readFile(t, file), &replies)
+		err = json.Unmarshal(ReadFile(t, file), &replies)
 	} else {
-		t.Cleanup(func() { saveLabReplies(t, file, replies) })
+		t.Cleanup(func() { saveReplies(t, file, replies) })
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -72,7 +72,7 @@ func trimmed(body string) string {
 	return body
 }
 
-func saveLabReplies(t *testing.T, file string, replies map[string]labReply) {
+func saveReplies(t *testing.T, file string, replies map[string]labReply) {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
@@ -85,12 +85,13 @@ func saveLabReplies(t *testing.T, file string, replies map[string]labReply) {
 	}
 }
 
-// setOnly replaces the variables that have these prefixes, so that a test finds
+// SetOnly replaces the variables that have these prefixes, so that a test finds
 // no login and no endpoint but its own.
-func setOnly(t *testing.T, values map[string]string, prefixes ...string) {
+func SetOnly(t *testing.T, values map[string]string, prefixes ...string) {
 	for _, variable := range os.Environ() {
 		for _, prefix := range prefixes {
-			if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, prefix) {
+			name, _, _ := strings.Cut(variable, "=")
+			if strings.HasPrefix(name, prefix) {
 				t.Setenv(name, "")
 			}
 		}

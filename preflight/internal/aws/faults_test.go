@@ -1,4 +1,4 @@
-package preflight_test
+package aws_test
 
 import (
 	"bytes"
@@ -15,15 +15,16 @@ import (
 	"github.com/tffit/tffit/cloud/aws"
 	"github.com/tffit/tffit/internal/cloudtest"
 	"github.com/tffit/tffit/plan"
+	"github.com/tffit/tffit/preflight/internal/ruletest"
 )
 
-func TestAWSFaults(t *testing.T) {
-	const scenario = awsLab + "/scenarios/busy-account-pass"
+func TestFaults(t *testing.T) {
+	busy := lab + "/scenarios/busy-account-pass"
 	key := func(r *http.Request, body []byte) string { return r.Header.Get("X-Amz-Target") + string(body) }
-	matrix := &cloudtest.Matrix{Healthy: labReplies(t, scenario+"/replies.json", key), Key: key, Empty: emptyEC2List, Link: linkEC2List}
+	matrix := &cloudtest.Matrix{Healthy: ruletest.LabReplies(t, busy+"/replies.json", key), Key: key, Empty: emptyEC2List, Link: linkEC2List}
 	server := httptest.NewServer(matrix)
 	defer server.Close()
-	setOnly(t, map[string]string{
+	ruletest.SetOnly(t, map[string]string{
 		"AWS_ENDPOINT_URL": server.URL, "AWS_EC2_METADATA_DISABLED": "true", "AWS_REGION": "us-east-1",
 		"AWS_ACCESS_KEY_ID": "lab", "AWS_SECRET_ACCESS_KEY": "lab", "AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
 	}, "AWS_")
@@ -33,26 +34,26 @@ func TestAWSFaults(t *testing.T) {
 			IDs struct{ Value map[string]string }
 		}
 	}
-	if err := json.Unmarshal(readFile(t, scenario, "plan.json"), &recorded); err != nil {
+	if err := json.Unmarshal(ruletest.ReadFile(t, busy, "plan.json"), &recorded); err != nil {
 		t.Fatal(err)
 	}
 	ids := recorded.Variables.IDs.Value
-	instance := func(name, kind string) awsChange {
-		return awsNew("aws_instance."+name, "ami=%s instance_type=%s subnet_id=%s", ids["image"], kind, ids["subnet-us-east-1a"])
+	instance := func(name, kind string) change {
+		return create("aws_instance."+name, "ami=%s instance_type=%s subnet_id=%s", ids["image"], kind, ids["subnet-us-east-1a"])
 	}
-	volume := func(size string) awsChange { return awsVolume("availability_zone=us-east-1a type=gp3 size=" + size) }
+	sized := func(size string) change { return volume("availability_zone=us-east-1a type=gp3 size=" + size) }
 	var plans []*plan.Plan
-	for name, changes := range map[string][]awsChange{
-		"pass: one of each":          {instance("app", "m5.large"), awsAttach("x", ids["spare"], "@aws_instance.app", "/dev/sdf"), volume("1000")},
+	for name, changes := range map[string][]change{
+		"pass: one of each":          {instance("app", "m5.large"), attachment("x", ids["spare"], "@aws_instance.app", "/dev/sdf"), sized("1000")},
 		"pass: a replace at quota":   {{"aws_instance.big", "delete,create", "id=" + ids["big"], instance("big", "c5.2xlarge").after}},
 		"fail: the vCPU quota":       {instance("app", "c5.2xlarge")},
-		"fail: a start over it":      {awsNew("aws_ec2_instance_state.idle", "instance_id=%s state=running", ids["idle"])},
-		"fail: the storage quota":    {volume("1010")},
-		"fail: a held volume":        {awsAttach("x", ids["held"], ids["big"], "/dev/sdf")},
-		"fail: a device in use":      {awsAttach("x", ids["spare"], ids["small"], "/dev/sdf")},
-		"fail: a volume that is not": {awsAttach("x", "vol-0123456789abcdef0", ids["big"], "/dev/sdf")},
+		"fail: a start over it":      {create("aws_ec2_instance_state.idle", "instance_id=%s state=running", ids["idle"])},
+		"fail: the storage quota":    {sized("1010")},
+		"fail: a held volume":        {attachment("x", ids["held"], ids["big"], "/dev/sdf")},
+		"fail: a device in use":      {attachment("x", ids["spare"], ids["small"], "/dev/sdf")},
+		"fail: a volume that is not": {attachment("x", "vol-0123456789abcdef0", ids["big"], "/dev/sdf")},
 	} {
-		p := awsPlan(t, nil, changes...)
+		p := planOf(t, nil, changes...)
 		p.Name, plans = name, append(plans, p)
 	}
 	slices.SortFunc(plans, func(a, b *plan.Plan) int { return strings.Compare(a.Name, b.Name) })

@@ -1,0 +1,61 @@
+package aws
+
+import "github.com/tffit/tffit/preflight/internal/rule"
+
+// passedOver has the types of the provider that take no instance and no volume of the
+// account. The services that launch those are listed type by type, so that a new type
+// of theirs cannot pass unseen. OpsWorks, SimpleDB and WorkLink went with version 6.
+var passedOver = rule.NewTypeList("aws_", passedOverServices+" opsworks simpledb worklink", passedOverTypes)
+
+const passedOverServices = `
+	accessanalyzer account acm acmpca alb ami amplify api apigatewayv2 app appautoscaling appconfig appfabric
+	appflow appintegrations applicationinsights appmesh apprunner appstream appsync arcregionswitch arczonalshift
+	athena auditmanager autoscalingplans backup bcmdataexports bedrock bedrockagent bedrockagentcore billing budgets
+	ce chatbot chime chimesdkmediapipelines chimesdkvoice cleanrooms cloud9 cloudcontrolapi cloudformation
+	cloudfront cloudfrontkeyvaluestore cloudhsm cloudsearch cloudtrail cloudwatch codeartifact codebuild
+	codecatalyst codecommit codeconnections codedeploy codeguruprofiler codegurureviewer codepipeline
+	codestarconnections codestarnotifications cognito comprehend computeoptimizer config connect controltower
+	costoptimizationhub cur customer customerprofiles dataexchange datapipeline datasync datazone dax db default
+	detective devicefarm devopsguru directory dlm dms docdb docdbelastic drs dsql dx dynamodb ecr ecrpublic ecs efs
+	egress eip elastic elasticache elasticsearch elastictranscoder elb emrcontainers emrserverless evidently
+	finspace fis flow fms fsx gamelift glacier globalaccelerator glue grafana guardduty iam identitystore
+	imagebuilder inspector inspector2 internet internetmonitor invoicing iot ivs ivschat kendra key keyspaces
+	kinesis kinesisanalyticsv2 kms lakeformation lambda lb lex lexv2models licensemanager lightsail load location m2
+	macie2 main media medialive memorydb mq msk mskconnect mwaa nat neptune neptunegraph network networkfirewall
+	networkflowmonitor networkmanager networkmonitor notifications notificationscontacts oam observabilityadmin odb
+	opensearch opensearchserverless organizations osis outposts paymentcryptography pinpoint pinpointsmsvoicev2
+	pipes placement prometheus proxy qbusiness qldb quicksight ram rbin rds redshift redshiftdata redshiftserverless
+	rekognition resiliencehub resourceexplorer2 resourcegroups rolesanywhere route route53 route53domains
+	route53profiles route53recoverycontrolconfig route53recoveryreadiness rum s3 s3control s3files s3outposts
+	s3tables s3vectors sagemaker savingsplans scheduler schemas secretsmanager security securityhub securitylake
+	serverlessapplicationrepository service servicecatalog servicecatalogappregistry servicequotas ses sesv2 sfn
+	shield signer snapshot sns sqs ssm ssmcontacts ssmincidents ssmquicksetup ssoadmin storagegateway subnet swf
+	synthetics timestreaminfluxdb timestreamquery timestreamwrite transcribe transfer uxc verifiedaccess
+	verifiedpermissions vpc vpclattice vpn waf wafregional wafv2 workmail workspaces workspacesweb xray`
+
+const passedOverTypes = `
+	autoscaling_attachment autoscaling_group_tag autoscaling_lifecycle_hook autoscaling_notification
+	autoscaling_policy autoscaling_schedule autoscaling_traffic_source_attachment batch_job_definition
+	batch_job_queue batch_scheduling_policy ebs_default_kms_key ebs_encryption_by_default ebs_fast_snapshot_restore
+	ebs_snapshot ebs_snapshot_block_public_access ebs_snapshot_copy ebs_snapshot_import ec2_allowed_images_settings
+	ec2_availability_zone_group ec2_carrier_gateway ec2_client_vpn_authorization_rule ec2_client_vpn_endpoint
+	ec2_client_vpn_network_association ec2_client_vpn_route ec2_default_credit_specification
+	ec2_image_block_public_access ec2_instance_connect_endpoint ec2_instance_metadata_defaults
+	ec2_local_gateway_route ec2_local_gateway_route_table_vpc_association ec2_managed_prefix_list
+	ec2_managed_prefix_list_entry ec2_network_insights_access_scope ec2_network_insights_analysis
+	ec2_network_insights_path ec2_secondary_network ec2_secondary_subnet ec2_serial_console_access
+	ec2_subnet_cidr_reservation ec2_tag ec2_traffic_mirror_filter ec2_traffic_mirror_filter_rule
+	ec2_traffic_mirror_session ec2_traffic_mirror_target ec2_transit_gateway ec2_transit_gateway_connect
+	ec2_transit_gateway_connect_peer ec2_transit_gateway_default_route_table_association
+	ec2_transit_gateway_default_route_table_propagation ec2_transit_gateway_metering_policy
+	ec2_transit_gateway_metering_policy_entry ec2_transit_gateway_multicast_domain
+	ec2_transit_gateway_multicast_domain_association ec2_transit_gateway_multicast_group_member
+	ec2_transit_gateway_multicast_group_source ec2_transit_gateway_peering_attachment
+	ec2_transit_gateway_peering_attachment_accepter ec2_transit_gateway_policy_table
+	ec2_transit_gateway_policy_table_association ec2_transit_gateway_prefix_list_reference ec2_transit_gateway_route
+	ec2_transit_gateway_route_table ec2_transit_gateway_route_table_association
+	ec2_transit_gateway_route_table_propagation ec2_transit_gateway_vpc_attachment
+	ec2_transit_gateway_vpc_attachment_accepter eks_access_entry eks_access_policy_association eks_addon
+	eks_capability eks_fargate_profile eks_identity_provider_config eks_pod_identity_association
+	emr_block_public_access_configuration emr_managed_scaling_policy emr_security_configuration emr_studio
+	emr_studio_session_mapping launch_configuration spot_datafeed_subscription`
