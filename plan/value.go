@@ -162,6 +162,15 @@ func (v Value) Int() (int64, bool) {
 // True reports whether the value is known to be true.
 func (v Value) True() bool { return v.Text() == "true" }
 
+// ListOf returns a list of these values.
+func ListOf(items ...Value) Value {
+	list := make([]any, len(items))
+	for i, item := range items {
+		list[i] = item.raw
+	}
+	return Value{list}
+}
+
 // Known reports whether the value itself is known. Its parts may not be.
 func (v Value) Known() bool {
 	_, is := v.raw.(*unknown)

@@ -20,7 +20,7 @@ var clouds = []rule.Cloud{
 
 	aws.Cloud,
 
-	model.Adapt(gce.Cloud),
+	gce.Cloud,
 
 	// Kubernetes comes last, since it adds questions about disks to the others'.
 	model.Adapt(kube.Cloud),

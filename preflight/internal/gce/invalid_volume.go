@@ -5,81 +5,112 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/apply"
+	"github.com/tffit/tffit/preflight/internal/rule"
 	"github.com/tffit/tffit/preflight/report"
 )
 
-var invalidVolume = model.Rule{Name: model.InvalidVolume, Doc: `
+var invalidVolume = Rule{Kind: rule.InvalidVolume, Run: checkDiskOptions, Doc: `
 The rule finds a shared access_mode on a Persistent Disk, multi_writer on
 hyperdisk-balanced, a regional disk without two replica zones in its region,
 force_attach on a zonal disk, and a Persistent Disk on an N4 instance. On C4,
 C4A, C4D and N4D that last is a risk, because it is not confirmed.`}
 
-func (e *estate) checkNewDisks() {
-	for _, d := range e.newDisks {
-		elsewhere := func(zone string) bool { return place{d.project, zone}.region() != d.place }
-		var summary string
-		switch zones := d.ReplicaZones; {
-		case strings.HasPrefix(d.Type, "pd-") && strings.HasSuffix(d.AccessMode, "_MANY"):
-			summary = "access_mode is valid only for a Hyperdisk, not for " + d.Type
-		case d.Type == "hyperdisk-balanced" && *d.MultiWriter:
-			summary = "a Hyperdisk is shared through access_mode, not multi_writer"
-		case len(zones) > 0 && (len(zones) != 2 || zones[0] == zones[1] || slices.ContainsFunc(zones, elsewhere)):
-			summary = "a regional disk needs two replica zones in " + d.location
-		default:
-			continue
-		}
-		e.check.Refuse(d.maker, model.Refusal{Rule: model.InvalidVolume, Summary: summary})
-	}
-	for _, a := range e.attachments {
-		if a.makes() {
-			e.takesType(a, a.kind)
-		}
-	}
-}
-
 // hyperdiskOnly has the series that take no Persistent Disk, and how sure that is.
 var hyperdiskOnly = map[string]report.Severity{
-	"n4": report.SeverityFail, "n4d": report.SeverityRisk, "c4": report.SeverityRisk, "c4a": report.SeverityRisk, "c4d": report.SeverityRisk,
+	"n4":  report.SeverityFail,
+	"n4d": report.SeverityRisk,
+	"c4":  report.SeverityRisk,
+	"c4a": report.SeverityRisk,
+	"c4d": report.SeverityRisk,
 }
 
-func (e *estate) takesType(a *attachment, diskType string) bool {
-	severity := hyperdiskOnly[series(a.machineType)]
-	if severity == "" || !strings.HasPrefix(diskType, "pd-") {
-		return true
+func checkDiskOptions(pass *rule.Pass, asked *demand) {
+	for _, made := range asked.newDisks.Get(pass) {
+		summary := mistakeIn(rule.About(pass, made.maker), made)
+		if summary != "" {
+			pass.Refuse(made.maker, rule.Refusal{Summary: summary, Inherent: true})
+		}
 	}
-	e.check.Refuse(a.Instance, model.Refusal{
-		Rule: model.InvalidVolume, Severity: severity, Summary: fmt.Sprintf("%s cannot attach %s", a.machineType, diskType),
-		Fix: "Use a Hyperdisk type, or another machine series.",
-	})
-	return severity != report.SeverityFail
+	for _, b := range asked.bays.Get(pass) {
+		for _, a := range b.wanted {
+			checkForce(pass, a)
+		}
+		checkSeries(pass, asked, b)
+	}
 }
 
-// keepsDisk checks a disk that stays on an instance whose machine type changes.
-func (e *estate) keepsDisk(m *machine, l link) {
-	if hyperdiskOnly[series(m.machineType)] == "" {
+// mistakeIn returns "" if the arguments of a new disk suit each other.
+func mistakeIn(r rule.Reader, made *disk) string {
+	diskType, _ := made.diskType.Get(r)
+	if isPersistentDisk(diskType) {
+		accessMode, _ := made.accessMode.Get(r)
+		if strings.HasSuffix(accessMode, "_MANY") {
+			return "access_mode is valid only for a Hyperdisk, not for " + diskType
+		}
+	}
+	if diskType == "hyperdisk-balanced" {
+		multiWriter, _ := made.multiWriter.Get(r)
+		if multiWriter {
+			return "a Hyperdisk is shared through access_mode, not multi_writer"
+		}
+	}
+	zones, _ := made.replicaZones.Get(r)
+	elsewhere := func(zone string) bool { return place{made.project, zone}.region() != made.place }
+	if len(zones) > 0 && (len(zones) != 2 || zones[0] == zones[1] || slices.ContainsFunc(zones, elsewhere)) {
+		return "a regional disk needs two replica zones in " + made.location
+	}
+	return ""
+}
+
+func checkForce(pass *rule.Pass, a *attachment) {
+	forced, _ := a.force.Get(pass, a.Instance)
+	if !forced {
 		return
 	}
-	if d, _ := e.diskAt(m.Instance, l); d != nil {
-		e.takesType(&attachment{Instance: m.Instance, machineType: m.machineType}, d.Type)
+	at, _ := a.at.Get(pass, a.Instance)
+	if at.zonal() {
+		pass.Refuse(a.Instance, rule.Refusal{Summary: "force_attach is valid only for a regional disk", Inherent: true})
 	}
 }
 
-// suits reports whether the disk can be attached in this way at all.
-func (e *estate) suits(a *attachment) bool {
-	switch d := a.disk; {
-	case a.force && d.zonal():
-		e.check.Refuse(a.Instance, model.Refusal{Rule: model.InvalidVolume, Summary: "force_attach is valid only for a regional disk"})
-	case d.hyperdisk() && d.AccessMode == "READ_ONLY_MANY" && a.mode == readWrite:
-		e.check.Refuse(a.Instance, model.Refusal{
-			Rule: model.MultiAttachConflict, Summary: "a READ_ONLY_MANY disk is attached for writing",
-			Evidence: d.String() + " allows no writer.", Fix: `Set mode = "READ_ONLY" on the attachment.`,
-		})
-	case d.AccessMode == "READ_ONLY_MANY" && a.mode == "", d.AccessMode == unknownMode && a.mode != readOnly:
-		e.check.Unknown(model.MultiAttachConflict, a.Instance, "the mode, or the disk's access_mode,")
-		return e.takesType(a, d.Type)
-	default:
-		return e.takesType(a, d.Type)
+// checkSeries holds a machine's new disks against its type, and on a resize those that stay.
+func checkSeries(pass *rule.Pass, asked *demand, b *bay) {
+	machineType, _ := b.machineType.Get(pass, b.Instance)
+	severity := hyperdiskOnly[series(machineType)]
+	if severity == "" {
+		return
 	}
-	return false
+	checkType := func(user *apply.Instance, fact rule.Fact[string]) {
+		diskType, _ := fact.Get(pass, user)
+		if isPersistentDisk(diskType) {
+			pass.Refuse(user, rule.Refusal{
+				Severity: severity,
+				Summary:  fmt.Sprintf("%s cannot attach %s", machineType, diskType),
+				Fix:      "Use a Hyperdisk type, or another machine series.",
+				Inherent: true,
+			})
+		}
+	}
+	checkDisk := func(user *apply.Instance, fact rule.Fact[*disk]) {
+		attached, _ := fact.Get(pass, user)
+		if attached != nil {
+			checkType(user, attached.diskType)
+		}
+	}
+	for _, a := range b.wanted {
+		if a.makes() {
+			checkType(a.Instance, a.diskType)
+		}
+		checkDisk(a.Instance, a.disk)
+	}
+	if !b.resized {
+		return
+	}
+	present, _ := b.present.Get(pass, b.Instance)
+	for _, kept := range present {
+		if !kept.Scratch && asked.leaverOf(b, kept) == nil {
+			checkDisk(b.Instance, asked.diskAt(b.Instance, parseLink(kept.Source, disks, b.link.place)))
+		}
+	}
 }

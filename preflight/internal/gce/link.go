@@ -21,6 +21,9 @@ func (p place) region() place {
 
 func (p place) global() place { return place{project: p.project} }
 
+// String is for sentences.
+func (p place) String() string { return cmp.Or(p.location, "project "+p.project) }
+
 func (p place) path() string {
 	switch {
 	case p.location == "":
@@ -34,9 +37,18 @@ func (p place) path() string {
 // A link names a resource.
 type link struct {
 	place
-	// collection is a name such as "disks".
 	collection, name string
 }
+
+// The collections of the Compute API.
+const (
+	disks        = "disks"
+	instances    = "instances"
+	groups       = "instanceGroupManagers"
+	templates    = "instanceTemplates"
+	images       = "images"
+	machineTypes = "machineTypes"
+)
 
 // parseLink reads a URL, a path or a name. What it leaves out is as in near.
 func parseLink(text, collection string, near place) link {
@@ -74,9 +86,17 @@ func (l link) String() string {
 	if !l.named() {
 		return l.name[strings.LastIndex(l.name, unnamed)+1:]
 	}
-	noun := cmp.Or(map[string]string{"instanceGroupManagers": "group", "instanceTemplates": "template"}[l.collection],
-		strings.TrimSuffix(l.collection, "s"))
-	return fmt.Sprintf("%s %q", noun, l.name)
+	return fmt.Sprintf("%s %q", l.noun(), l.name)
+}
+
+func (l link) noun() string {
+	switch l.collection {
+	case groups:
+		return "group"
+	case templates:
+		return "template"
+	}
+	return strings.TrimSuffix(l.collection, "s")
 }
 
 func nameOf(text string) string { return text[strings.LastIndex(text, "/")+1:] }

@@ -6,11 +6,13 @@ import (
 
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/plan"
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/apply"
+	"github.com/tffit/tffit/preflight/internal/rule"
+	"github.com/tffit/tffit/preflight/internal/words"
 	"github.com/tffit/tffit/preflight/report"
 )
 
-var nameInUse = model.Rule{Name: model.NameInUse, Doc: `
+var nameInUse = Rule{Kind: rule.NameInUse, Run: checkNames, Doc: `
 Disks and instances each need a name of their own in their zone, and the boot
 disk that an instance makes takes the instance's name. A data disk of that name
 is taken as the boot disk, and then cannot be attached again. If nothing else
@@ -18,151 +20,164 @@ attaches it, the instance may boot from it instead of its image: a risk.
 
 A template with a fixed disk_name serves only one member in each zone.`}
 
-// A naming is the claims on one name.
-type naming struct {
-	model.Limit
-	// boots is the new instance whose boot disk takes the name, if any.
-	boots *machine
+// A nameCheck judges the claims on the names of disks and instances.
+type nameCheck struct {
+	*demand
+	pass   *rule.Pass
+	claims rule.Ledger[link]
+	// bootedBy has the new instances, by the disks that they make to boot from.
+	bootedBy map[link]link
 }
 
-func (e *estate) checkNames() {
-	var names ledger[link, naming]
-	for _, d := range e.newDisks {
-		names.at(d.link).Claims.Take(d.maker, 1)
-	}
-	for _, m := range e.machines {
+func checkNames(pass *rule.Pass, asked *demand) {
+	c := &nameCheck{demand: asked, pass: pass, bootedBy: map[link]link{}}
+	for _, m := range asked.machines.Get(pass) {
 		switch {
-		case m.old:
 		case m.Is(groupTypes...):
-			e.checkFixedNames(m)
-		case m.Action.Creates():
-			names.at(m.link).Claims.Take(m.Instance, 1)
-			if slices.ContainsFunc(m.slots, func(s slot) bool { return s.boot && s.makes() && s.name == "" && !s.regional }) {
-				names.at(link{m.link.place, "disks", m.link.name}).boots = m
-			}
+			checkFixedNames(pass, m)
+		case !m.exists:
+			c.claimForInstance(m)
 		}
 	}
-	attached := map[link]bool{}
-	for _, a := range e.attachments {
-		if a.disk != nil {
-			attached[a.disk.link] = true
-		}
+	for _, made := range asked.newDisks.Get(pass) {
+		c.claims.On(made.link).Take(made.maker, 1)
 	}
 	taken := map[link]bool{}
-	for _, l := range names.keys {
-		// An instance that exists has its boot disk too: one finding says both.
-		if n := names.at(l); l.named() && (n.boots == nil || !taken[n.boots.link]) {
-			taken[l] = e.checkName(l, n, attached[l])
+	for _, l := range c.claims.Taken() {
+		switch {
+		case !l.named():
+			pass.Assume("a name that only the apply gives is not taken")
+		case taken[c.bootedBy[l]]:
+			// An instance that exists has its boot disk too, and one finding says both.
+		default:
+			taken[l] = !c.isFree(l)
 		}
 	}
 }
 
-// checkName reports whether the name is, or may be, taken.
-func (e *estate) checkName(l link, n *naming, attached bool) bool {
-	if n.boots != nil {
-		n.Claims.Take(n.boots.Instance, 1)
+func (c *nameCheck) claimForInstance(m *machine) {
+	c.claims.On(m.link).Take(m.Instance, 1)
+	if slices.ContainsFunc(m.slots.Get(rule.About(c.pass, m.Instance)), takesInstanceName) {
+		c.claims.On(m.bootDisk()).Take(m.Instance, 1)
+		c.bootedBy[m.bootDisk()] = m.link
 	}
-	takers := n.Claims.Takers()
-	var existing *cloud.GCEDisk
-	if l.collection == "instances" {
-		found := lookUp(e, takers[0], l.path(), onInstances)
-		if e.check.Readable(found, model.NameInUse, "instances in "+l.place.path(), "compute.instances.get", takers...); found.Data != nil {
-			occupy(&n.Limit, destroyer(e.oldMachines[l]))
-		}
-	} else {
-		found := lookUp(e, takers[0], l.path(), onDisks)
-		if e.check.Readable(found, model.NameInUse, "disks in "+l.place.path(), "compute.disks.get", takers...); found.Data != nil {
-			existing = found.Data
-			occupy(&n.Limit, e.diskDestroyer(l, existing))
-		}
+}
+
+func takesInstanceName(s slot) bool {
+	return s.boot && s.makes() && rule.Is(s.name, "") && rule.Is(s.regional, false)
+}
+
+// bootDisk is where an instance makes a boot disk that takes its name.
+func (m *machine) bootDisk() link { return link{m.link.place, disks, m.link.name} }
+
+// isFree reports a name that is taken, or may be.
+func (c *nameCheck) isFree(l link) bool {
+	limit := rule.Limit{
+		Max:     1,
+		Claims:  *c.claims.On(l),
+		Summary: "the name of a new " + l.noun() + " is taken",
+		Error:   "alreadyExists",
 	}
-	if n.Used+int64(len(takers)) <= 1 {
-		return false
+	takers := limit.Claims.Takers()
+	users, _ := c.usersOf(takers[0], l).Get(c.pass, takers...)
+	if users != nil {
+		occupy(&limit, c.destroyerOf(l, users))
 	}
-	if n.Used > 0 && len(takers) == 1 && takers[0].StateInDoubt() {
-		e.check.Unchecked(model.NameInUse, "what "+takers[0].Address.Resource().String()+" makes exists, but may be this configuration's own",
-			model.StateCure, takers...)
+	if limit.Used+int64(len(takers)) <= 1 {
 		return true
 	}
-	// The claims are judged apart, so that many instances that fail alike merge.
-	scratch := model.Check{Apply: e.check.Apply}
-	n.Rule, n.Max, n.Error = model.NameInUse, 1, "alreadyExists"
-	finding, _ := scratch.Limit(n.Limit)
-	if finding == nil {
-		return false
+	judgement, _ := limit.Judge(c.pass.Apply)
+	free := judgement.Fits()
+	// The findings are merged, since many instances may fail alike.
+	for _, finding := range judgement.Findings {
+		explainName(finding, l, len(takers))
+		if c.bootedBy[l] != (link{}) {
+			explainBootName(finding, l, c.staysAttached(l, users))
+		}
+		c.pass.Merge(finding)
 	}
-	explainName(finding, l, n)
-	if n.boots != nil {
-		explainBootName(finding, l, attached || existing != nil && len(existing.Users) > 0 && e.heldOn(l, existing))
-		n.boots.adopts = true
-	}
-	e.check.Merge(finding)
-	return true
+	judgement.Findings = nil
+	c.pass.Settle(judgement)
+	return free
 }
 
-func explainName(finding *model.Finding, l link, n *naming) {
-	finding.Summary = "the name of a new " + l.collection[:len(l.collection)-1] + " is taken"
+// usersOf gives nil if nothing has the name, and else the instances that hold it.
+func (d *demand) usersOf(asker *apply.Instance, l link) rule.Fact[[]link] {
+	if l.collection == instances {
+		return rule.Map(d.instance(asker, l), func(found *cloud.GCEInstance) []link {
+			if found == nil {
+				return nil
+			}
+			return []link{}
+		})
+	}
+	return rule.Map(d.disk(asker, l), func(found *cloud.GCEDisk) []link {
+		if found == nil {
+			return nil
+		}
+		users := []link{}
+		for _, user := range found.Users {
+			users = append(users, parseLink(user.Instance, instances, l.place))
+		}
+		return users
+	})
+}
+
+// staysAttached reports whether a disk surely has a user when the apply is over.
+func (c *nameCheck) staysAttached(l link, users []link) bool {
+	attachesIt := func(a *attachment) bool { return rule.Is(a.at, l) }
+	keepsIt := func(user link) bool { return c.holdOf(pair{l, user}).leaves == nil }
+	return slices.ContainsFunc(c.attachments.Get(rule.Aside), attachesIt) || slices.ContainsFunc(users, keepsIt)
+}
+
+func explainName(finding *rule.Finding, l link, takers int) {
 	switch {
-	case finding.Cause == model.Order:
+	case finding.Cause == rule.Order:
 		finding.Evidence = []string{fmt.Sprintf("%s in %s may still exist when its successor is made.", l, l.location)}
 		finding.Fix = "Give the new one another name, or have the old one destroyed first."
-	case len(n.Claims.Takers()) == 1:
-		finding.Cause, finding.Evidence = model.Mistake, []string{fmt.Sprintf("%s already exists in %s.", l, l.location)}
+	case takers == 1:
+		finding.Cause = rule.Mistake
+		finding.Evidence = []string{fmt.Sprintf("%s already exists in %s.", l, l.location)}
 		finding.Fix = "Choose another name, or import the one that exists."
 	default:
-		finding.Cause, finding.Evidence = model.Mistake, []string{fmt.Sprintf("The plan makes %s in %s more than once.", l, l.location)}
+		finding.Cause = rule.Mistake
+		finding.Evidence = []string{fmt.Sprintf("The plan makes %s in %s more than once.", l, l.location)}
 		finding.Fix = "Give each its own name."
 	}
 }
 
-func explainBootName(finding *model.Finding, l link, held bool) {
-	finding.Summary, finding.Error = "a disk has the name that an instance gives its boot disk", inUseError
-	finding.Evidence = []string{fmt.Sprintf("%s in %s would be taken as the boot disk, and is attached elsewhere too.", l, l.location)}
-	finding.Fix = "Give the instance another name, or make its boot disk a resource of its own. Renaming a disk that exists destroys it."
-	if !held {
-		finding.Severity, finding.Error = report.SeverityRisk, "alreadyExists"
-		finding.Evidence = []string{fmt.Sprintf("Either one of the two is refused, or the instance boots from %s in %s instead of its image.", l, l.location)}
+func explainBootName(finding *rule.Finding, l link, attached bool) {
+	finding.Summary = "a disk has the name that an instance gives its boot disk"
+	finding.Fix = "Give the instance another name, or make its boot disk a resource of its own. " +
+		"Renaming a disk that exists destroys it."
+	evidence := "Either one of the two is refused, or the instance boots from %s in %s instead of its image."
+	if attached {
+		finding.Error = inUseError
+		evidence = "%s in %s would be taken as the boot disk, and is attached elsewhere too."
+	} else {
+		finding.Severity = report.SeverityRisk
 	}
+	finding.Evidence = []string{fmt.Sprintf(evidence, l, l.location)}
 }
 
-// heldOn reports whether a disk keeps a user through the apply.
-func (e *estate) heldOn(l link, d *cloud.GCEDisk) bool {
-	return slices.ContainsFunc(d.Users, func(user cloud.GCEDiskUser) bool {
-		return e.holdOf(pair{l, parseLink(user.Instance, "instances", l.place)}).leaves == nil
-	})
-}
-
-func destroyer(owner *model.Instance) *model.Instance {
-	if owner != nil && destroys(owner) {
-		return owner
-	}
-	return nil
-}
-
-// diskDestroyer returns the resource that deletes a disk, as its own or as its boot disk.
-func (e *estate) diskDestroyer(l link, d *cloud.GCEDisk) *model.Instance {
-	for _, user := range d.Users {
-		owner := destroyer(e.oldMachines[parseLink(user.Instance, "instances", l.place)])
-		if owner != nil && slices.ContainsFunc(instanceSpec(owner, owner.Before).slots, func(s slot) bool {
-			return s.autoDelete && parseLink(s.source.Text(), "disks", l.place) == l
-		}) {
-			return owner
-		}
-	}
-	return destroyer(e.diskOwners[l])
-}
-
-func (e *estate) checkFixedNames(m *machine) {
+func checkFixedNames(pass *rule.Pass, m *machine) {
+	r := rule.About(pass, m.Instance)
 	members := m.count
 	if m.Action == plan.Update {
-		had, _ := m.Before.Get("target_size").Int()
-		members += had
+		members += m.Prior("target_size").Int()
 	}
-	for _, s := range m.slots {
-		if s.makes() && s.name != "" && len(m.zones) > 0 && members > int64(len(m.zones)) {
-			e.check.Refuse(m.Instance, model.Refusal{
-				Rule: model.NameInUse, Summary: "the members of a group all make a disk of one name", Fix: "Remove disk_name from the template.",
-				Evidence: fmt.Sprintf("%d members in %s would each make disk %q.", members, model.Count(len(m.zones), "zone"), s.name),
+	for _, s := range m.slots.Get(r) {
+		if !s.makes() || members == 1 || rule.Is(s.name, "") {
+			continue
+		}
+		name, named := s.name.Get(r)
+		zones, placed := m.zones.Get(r)
+		if named && placed && members > int64(len(zones)) {
+			pass.Refuse(m.Instance, rule.Refusal{
+				Summary:  "the members of a group all make a disk of one name",
+				Evidence: fmt.Sprintf("%d members in %s would each make disk %q.", members, words.Count(len(zones), "zone"), name),
+				Fix:      "Remove disk_name from the template.",
+				Inherent: true,
 			})
 		}
 	}

@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"github.com/tffit/tffit/plan"
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/apply"
 	"github.com/tffit/tffit/preflight/internal/order"
-	"github.com/tffit/tffit/preflight/report"
+	"github.com/tffit/tffit/preflight/internal/rule"
 )
 
-var quotaExceeded = model.Rule{Name: model.QuotaExceeded, Doc: `
+var quotaExceeded = Rule{Kind: rule.QuotaExceeded, Run: checkQuotas, Doc: `
 The plan's instances, groups and disks, boot disks included, are added to the
 region's use of CPUs by series, disk space by type, instances and external
 addresses, and to the project's CPUS_ALL_REGIONS.
@@ -20,176 +20,194 @@ Where it is not confirmed that something counts, going over is a risk: newer
 series, Spot instances, GPUs, local SSDs and a regional disk's second replica.
 A quota that the Compute API does not list, such as N4's, is unchecked.`}
 
-// An account is the plan's claims on one metric.
-type account struct {
+// A quotaCheck judges the plan's claims on each metric.
+type quotaCheck struct {
+	*demand
+	pass *rule.Pass
 	// sure leaves out the takes that are not confirmed, and doubts such frees.
-	sure, all model.Claims
-	required  bool
-	// groups has what one member of each growing group takes.
-	groups ledger[*model.Instance, int64]
+	sure, all rule.Ledger[metric]
+	// required has the metrics that every project has.
+	required map[metric]bool
+	// perMember has what one member of each growing group takes.
+	perMember map[metric]map[*apply.Instance]int64
+	// untold has what frees something in a region, but how much is not known.
+	untold map[place][]*apply.Instance
 }
 
-type accounts struct {
-	ledger[metric, account]
-	// untold has the machines that free something, but how much is not known.
-	untold []*machine
-}
-
-// add records uses, times a factor that is negative for what goes.
-func (a *accounts) add(instance *model.Instance, uses []use, factor int64) {
-	step := instance.Take
-	if factor < 0 {
-		step = instance.Freeing()
+func checkQuotas(pass *rule.Pass, asked *demand) {
+	c := &quotaCheck{
+		demand:    asked,
+		pass:      pass,
+		required:  map[metric]bool{},
+		perMember: map[metric]map[*apply.Instance]int64{},
+		untold:    map[place][]*apply.Instance{},
 	}
+	for _, space := range asked.diskUses.Get(pass) {
+		read := func(r rule.Reader) []use {
+			return usesOfDisk(r, space.at, space.diskType, space.size, !space.at.zonal())
+		}
+		if space.old {
+			c.free(space.instance, space.at, 1, read)
+		} else {
+			c.claim(space.instance, read(rule.About(pass, space.instance)), 1)
+		}
+	}
+	for _, m := range asked.leaving {
+		c.free(m.Instance, m.link.place, m.count, func(r rule.Reader) []use { return asked.usesOfOld(r, m) })
+	}
+	for _, m := range asked.machines.Get(pass) {
+		pass.Assume("the zones have stock of what the plan asks for, which no API shows")
+		c.claim(m.Instance, asked.usesOfNew(rule.About(pass, m.Instance), m), m.count)
+	}
+
+	var excesses []excess
+	for _, m := range c.all.Taken() {
+		over, isOver := c.judge(m)
+		if isOver {
+			excesses = append(excesses, over)
+		}
+	}
+	if len(excesses) > 0 {
+		excesses[0].finding.MoreRemedies = func() []rule.Remedy { return append(smallerGroups(excesses), raising(excesses)) }
+	}
+}
+
+// free gives back what is known of an old object. If a part is not, it may free anything.
+func (c *quotaCheck) free(instance *apply.Instance, at place, count int64, read func(rule.Reader) []use) {
+	watch := &rule.Watch{Reader: rule.Aside}
+	c.claim(instance, read(watch), -count)
+	if watch.MetGap {
+		c.untold[at.region()] = append(c.untold[at.region()], instance)
+		c.untold[at.global()] = append(c.untold[at.global()], instance)
+	}
+}
+
+// claim records uses, times a factor that is negative for what goes.
+func (c *quotaCheck) claim(instance *apply.Instance, uses []use, factor int64) {
 	for _, u := range uses {
 		if u.amount == 0 {
 			continue
 		}
-		account := a.at(u.metric)
-		account.all.Add(instance, step, u.amount*factor, false)
+		claim := rule.Claim{Instance: instance, Step: instance.Take, Amount: u.amount * factor}
+		if factor < 0 {
+			claim.Step = instance.Freeing()
+		}
+		c.all.On(u.metric).Add(claim)
+		if u.unconfirmed {
+			claim.Doubt = mayNotCount(instance, u.metric)
+		}
 		if !u.unconfirmed || factor < 0 {
-			account.sure.Add(instance, step, u.amount*factor, u.unconfirmed)
+			c.sure.On(u.metric).Add(claim)
 		}
-		if account.required = account.required || !u.optional; factor > 0 && instance.Is(groupTypes...) {
-			*account.groups.at(instance) += u.amount
+		c.required[u.metric] = c.required[u.metric] || !u.optional
+		if factor > 0 && instance.Is(groupTypes...) {
+			if c.perMember[u.metric] == nil {
+				c.perMember[u.metric] = map[*apply.Instance]int64{}
+			}
+			c.perMember[u.metric][instance] += u.amount
 		}
 	}
 }
 
-func (e *estate) accounts() *accounts {
-	a := &accounts{}
-	for _, instance := range e.instances {
-		if !instance.Is(diskTypes...) {
-			continue
-		}
-		if takes(instance) {
-			a.add(instance, e.resourceUse(instance, instance.After), 1)
-		}
-		if destroys(instance) || instance.Changed("size") {
-			e.check.Judge(instance)
-			a.add(instance, e.resourceUse(instance, instance.Before), -1)
-		}
+// judge reports a metric that the plan goes over, or may.
+func (c *quotaCheck) judge(m metric) (excess, bool) {
+	limit, limited := c.limitOf(m)
+	if !limited {
+		return excess{}, false
 	}
-	for _, m := range e.machines {
-		uses, told := e.machineUse(m), true
-		if m.Action != plan.Update || m.Is(groupTypes...) {
-			var disks []use
-			disks, told = e.ownDiskUse(m)
-			uses = append(uses, disks...)
-		} else if !m.old {
-			uses = append(uses, e.bootGrowth(m)...)
-		}
-		if !m.old {
-			e.check.Assume("the zones have stock of what the plan asks for, which no API shows")
-			a.add(m.Instance, uses, m.count)
-			continue
-		}
-		e.check.Judge(m.Instance)
-		if a.add(m.Instance, uses, -m.count); !told || m.kind == nil {
-			a.untold = append(a.untold, m)
-		}
-	}
-	return a
-}
-
-func (e *estate) checkQuotas() {
-	a := e.accounts()
-	_, unseen := unmodelled.Changing(e.check.Apply)
-	var excesses []excess
-	for _, m := range a.keys {
-		account := a.at(m)
-		takers := netTakers(account.all)
-		if len(takers) == 0 {
-			continue
-		}
-		limit, found := e.limitOf(m, account.required, takers)
-		if !found {
-			continue
-		}
-		maybe := model.MayFree(limit.Used, slices.Concat(e.untold, unseen)...)
-		for _, old := range a.untold {
-			if m.place == old.link.region() || m.place == old.link.global() {
-				maybe = append(maybe, model.MayFree(limit.Used, old.Instance)...)
+	mayFree := limit.Claims
+	limit.Claims = slices.Concat(*c.sure.On(m), mayFree)
+	judgement, peak := limit.Judge(c.pass.Apply)
+	c.pass.Settle(judgement)
+	if len(*c.sure.On(m)) < len(*c.all.On(m)) {
+		limit.Claims = slices.Concat(*c.all.On(m), mayFree)
+		limit.Unconfirmed = true
+		likely, likelyPeak := limit.Judge(c.pass.Apply)
+		peak = max(peak, likelyPeak)
+		// A proved finding stands, and then this judgement only tells how much room would do.
+		if len(judgement.Findings) == 0 {
+			for _, finding := range likely.Findings {
+				finding.Soften("It is not confirmed that all of this counts against " + m.name + ".")
 			}
-		}
-		limit.Claims = slices.Concat(account.sure, maybe)
-		finding, peak := e.check.Limit(limit)
-		if len(account.sure) < len(account.all) {
-			// A proved finding stands, and the second judgement only tells how much room would do.
-			judge := e.check
-			if finding != nil {
-				judge = &model.Check{Apply: e.check.Apply}
-			}
-			limit.Claims = slices.Concat(account.all, maybe)
-			likely, likelyPeak := judge.Limit(limit)
-			if peak = max(peak, likelyPeak); finding == nil && likely != nil {
-				finding, likely.Severity = likely, report.SeverityRisk
-				finding.Summary = strings.Replace(finding.Summary, "goes over", "may go over", 1)
-				finding.Evidence = append(finding.Evidence, "It is not confirmed that all of this counts against "+m.name+".")
-			}
-		}
-		if finding != nil {
-			e.qualify(finding, m)
-			excesses = append(excesses, excess{m, account, finding, limit.Max, peak})
+			judgement = likely
+			c.pass.Settle(likely)
 		}
 	}
-	if len(excesses) > 0 {
-		excesses[0].finding.MoreRemedies = func() []model.Remedy { return append(smallerGroups(excesses), raising(excesses)) }
+	if len(judgement.Findings) == 0 {
+		return excess{}, false
 	}
-}
-
-// qualify allows for what may cure an excess out of the plan's sight.
-func (e *estate) qualify(finding *model.Finding, m metric) {
+	finding := judgement.Findings[0]
 	if strings.Contains(m.name, "CPUS") {
-		e.check.Assume("no unused reservation, whose CPUs are counted already, matches the new instances")
+		c.pass.Assume("no unused reservation, whose CPUs are counted already, matches the new instances")
 	}
-	if slices.ContainsFunc(e.check.Instances, func(request *model.Instance) bool {
-		service := request.After.Get("service")
-		return request.Is("google_cloud_quotas_quota_preference", "google_service_usage_consumer_quota_override") && request.Take != order.None &&
-			(service.Pending() || service.Text() == "compute.googleapis.com")
-	}) {
+	if slices.ContainsFunc(c.pass.Instances, requestsQuota) {
 		finding.Soften("The plan asks to change a quota of Compute Engine, but Google grants that in its own time.")
 	}
+	return excess{metric: m, perMember: c.perMember[m], finding: finding, limit: limit.Max, needed: peak}, true
+}
+
+func requestsQuota(request *apply.Instance) bool {
+	isSet := request.Action.Creates() || request.Action == plan.Update
+	return request.Is(quotaRequestTypes...) && isSet && rule.Arg(request, "service").MayBe("compute.googleapis.com")
 }
 
 // netTakers leaves out the updates that give back as much as they take.
-func netTakers(claims model.Claims) []*model.Instance {
+func netTakers(claims rule.Claims) []*apply.Instance {
 	net := map[order.Step]int64{}
 	for _, claim := range claims {
 		net[claim.Step] += claim.Amount
 	}
-	return slices.DeleteFunc(claims.Takers(), func(taker *model.Instance) bool { return net[taker.Take] <= 0 })
+	return slices.DeleteFunc(claims.Takers(), func(taker *apply.Instance) bool { return net[taker.Take] <= 0 })
 }
 
-// limitOf returns a metric's limit, or records why there is none to judge by.
-func (e *estate) limitOf(m metric, required bool, takers []*model.Instance) (model.Limit, bool) {
-	where, permission := m.location, "compute.regions.get"
-	if where == "" {
-		where, permission = "project "+m.project, "compute.projects.get"
+// limitOf returns a metric's limit, with only the claims that may free an unknown amount.
+// It reports false if there is none to judge by.
+func (c *quotaCheck) limitOf(m metric) (rule.Limit, bool) {
+	takers := netTakers(*c.all.On(m))
+	if len(takers) == 0 {
+		return rule.Limit{}, false
 	}
-	scope := lookUp(e, takers[0], m.path(), onScopes)
-	if !e.check.Readable(scope, model.QuotaExceeded, "the quotas of "+where, permission, takers...) {
-		return model.Limit{}, false
+	quotas, known := c.quotas(takers[0], m.place).Get(c.pass, takers...)
+	quota, listed := quotas[m.name]
+	if known && !listed && c.required[m] {
+		c.pass.Unchecked(quotaNotListed(m), takers...)
 	}
-	switch {
-	case scope.Data == nil:
-		e.check.Unchecked(model.QuotaExceeded, m.path()+" was not found", "check the name, or create the project first with -target", takers...)
-		return model.Limit{}, false
-	case len(scope.Data.Quotas) == 0:
-		e.check.Unchecked(model.QuotaExceeded, "the Compute API withheld the quotas of "+where, "check again later", takers...)
-		return model.Limit{}, false
-	}
-	quota, listed := scope.Data.Quotas[m.name]
-	if !listed && required {
-		e.check.Unchecked(model.QuotaExceeded, fmt.Sprintf("the Compute API lists no quota for %s in %s", m.name, where),
-			"look it up on the console's Quotas page, and accept it with --allow-unchecked "+model.QuotaExceeded, takers...)
-	}
-	limit := model.Limit{
-		Rule: model.QuotaExceeded, Name: fmt.Sprintf("the %s quota of %s", m.name, where), Max: quota.Limit, Used: quota.Used,
+	limit := rule.Limit{
+		Name:  fmt.Sprintf("the %s quota of %s", m.name, m.place),
+		Max:   quota.Limit,
+		Used:  quota.Used,
 		Error: fmt.Sprintf("Quota '%s' exceeded.", m.name),
 	}
 	if strings.HasSuffix(m.name, "_GB") {
 		limit.Unit = "GB"
 	}
+	for _, instance := range slices.Concat(c.unknownFrees, c.untold[m.place]) {
+		limit.Claims.MayFree(instance, limit.Used, rule.UnknownFree{Instance: instance})
+	}
+	c.allowForGroups(&limit, m)
 	return limit, listed
+}
+
+// allowForGroups adds what a real plan would take to bring a group that has shrunk back
+// to the size that its unrefreshed state has.
+func (c *quotaCheck) allowForGroups(limit *rule.Limit, m metric) {
+	for _, members := range c.onTrust {
+		if m.place != members.link.region() && m.place != members.link.global() {
+			continue
+		}
+		watch := &rule.Watch{Reader: rule.Aside}
+		var held int64
+		for _, u := range c.usesOfOld(watch, members) {
+			if u.metric == m {
+				held += u.amount * members.count
+			}
+		}
+		if watch.MetGap {
+			held = max(held, limit.Used)
+		}
+		if held > 0 {
+			limit.Uncounted += held
+			limit.Doubt = groupOnTrust(members.Instance)
+		}
+	}
 }

@@ -18,8 +18,17 @@ type Argument struct {
 }
 
 // Arg returns an argument of an instance, as the apply leaves it.
-func Arg(instance *apply.Instance, name string) Argument {
-	return Argument{Instance: instance, value: instance.After.Get(name), name: name}
+func Arg(instance *apply.Instance, name string) Argument { return After(instance).Get(name) }
+
+// After returns the whole object as the apply leaves it.
+func After(instance *apply.Instance) Argument {
+	return Argument{Instance: instance, value: instance.After}
+}
+
+// Before returns the whole object as the state has it. It is for code that reads the
+// old object just as it does the new one.
+func Before(instance *apply.Instance) Argument {
+	return Argument{Instance: instance, value: instance.Before}
 }
 
 // Name returns the argument's name, such as "block_device.uuid".
@@ -33,7 +42,11 @@ func (a Argument) Name() string {
 // Get returns an argument of a block, or an element of a map.
 func (a Argument) Get(name string) Argument {
 	a.value = a.value.Get(name)
-	a.part = name
+	if a.name == "" {
+		a.name = name
+	} else {
+		a.part = name
+	}
 	return a
 }
 

@@ -78,6 +78,11 @@ func (p *Pass) Holders(h Holding) bool {
 	return false
 }
 
+// Fits is Pass.Holders without the report.
+func (h Holding) Fits(changes *apply.Apply) bool {
+	return quota.Judge(changes.Graph, h.limit()).Outcome == quota.Fits
+}
+
 // weight is the share of the limit that one attachment takes.
 func (h Holding) weight(alone bool) int64 {
 	if alone {

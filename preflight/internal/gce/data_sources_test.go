@@ -11,7 +11,8 @@ import (
 
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/plan"
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/apply"
+	"github.com/tffit/tffit/preflight/internal/rule"
 )
 
 func dataSource(kind string, arguments map[string]any) *plan.Change {
@@ -33,14 +34,17 @@ func TestAnswer(t *testing.T) {
 	const zone = "projects/p/zones/us-east1-b"
 	snapshot := &cloud.Snapshot{GCE: []*cloud.GCE{{
 		Selector: cloud.GCESelector{Provider: "google"}, Project: "p", Zone: "us-east1-b",
-		Disks:     map[string]cloud.Section[*cloud.GCEDisk]{zone + "/disks/d": cloud.Known(&cloud.GCEDisk{SizeGB: 20}), zone + "/disks/none": {Status: cloud.Read}},
+		Disks: map[string]cloud.Section[*cloud.GCEDisk]{zone + "/disks/d": cloud.Known(&cloud.GCEDisk{SizeGB: 20}),
+			zone + "/disks/none": {Status: cloud.Read}},
 		Instances: map[string]cloud.Section[*cloud.GCEInstance]{zone + "/instances/i": cloud.Known(&cloud.GCEInstance{MachineType: "e2-small"})},
 		Images: map[string]cloud.Section[*cloud.GCEImage]{
 			"projects/os/global/images/family/f": cloud.Known(&cloud.GCEImage{Path: "projects/os/global/images/f-v2"}),
 		},
-		Scopes: regionsWith(map[string][]string{"us-east1": {"us-east1-b", "us-east1-c", "us-east1-d"}, "us-east4": {"us-east4-a", "us-east4-b"}}),
+		Scopes: regionsWith(map[string][]string{"us-east1": {"us-east1-b", "us-east1-c", "us-east1-d"},
+			"us-east4": {"us-east4-a", "us-east4-b"}}),
 		Zones: map[string]cloud.Section[map[string]string]{
-			"p": cloud.Known(map[string]string{"us-east1-c": "UP", "us-east1-b": "UP", "us-east1-d": "DOWN", "us-east4-a": "UP"}),
+			"p": cloud.Known(map[string]string{"us-east1-c": "UP", "us-east1-b": "UP", "us-east1-d": "DOWN",
+				"us-east4-a": "UP"}),
 		},
 	}}}
 	for _, test := range []struct {
@@ -66,14 +70,19 @@ func TestAnswer(t *testing.T) {
 	}
 }
 
+func questionsOf(p *plan.Plan, known *cloud.Snapshot) cloud.Query {
+	c := rule.NewCheck(apply.New([]*plan.Plan{p}, apply.Phase{}), known, rule.VerdictOnly)
+	check(c)
+	return c.Query
+}
+
 func TestDataSourcesAreAskedOnlyForConsumers(t *testing.T) {
 	for gapIn, want := range map[string][]string{instanceType: {"p"}, "google_storage_bucket": nil} {
 		p := &plan.Plan{
 			Changes: []*plan.Change{dataSource("zones", map[string]any{"project": "p", "region": "us-east1"})},
 			Gaps:    []plan.Gap{{Address: plan.Address{Type: gapIn, Name: "x"}}},
 		}
-		var query cloud.Query
-		needs(model.NewApply([]*plan.Plan{p}, model.Phase{}), &cloud.Snapshot{}, &query)
+		query := questionsOf(p, &cloud.Snapshot{})
 		if len(query.GCE) != len(want) || len(want) > 0 && !slices.Equal(query.GCE[0].Zones, want) {
 			t.Errorf("with a gap in %s, asked %+v", gapIn, query.GCE)
 		}
@@ -103,8 +112,8 @@ resource "google_compute_disk" "d" {
 	}
 	snapshot := &cloud.Snapshot{}
 	ask := func() cloud.GCEQuery {
-		var query cloud.Query
-		if needs(model.NewApply([]*plan.Plan{p}, model.Phase{}), snapshot, &query); len(query.GCE) != 1 {
+		query := questionsOf(p, snapshot)
+		if len(query.GCE) != 1 {
 			t.Fatalf("asked %+v", query.GCE)
 		}
 		return query.GCE[0]
@@ -113,10 +122,14 @@ resource "google_compute_disk" "d" {
 	snapshot.GCE = []*cloud.GCE{{Selector: first.Selector, Zones: map[string]cloud.Section[map[string]string]{
 		strings.Join(first.Zones, " "): cloud.Known(map[string]string{"us-east1-b": "UP", "us-east1-c": "UP"}),
 	}, Scopes: regionsWith(map[string][]string{"us-east1": {"us-east1-b", "us-east1-c"}})}}
-	if p, err = p.Resolve(func(read *plan.Change) (map[string]any, bool) { return answer(snapshot, read) }); err != nil {
+	if p, err = p.Resolve(func(read *plan.Change) (map[string]any,
+		bool) {
+		return answer(snapshot, read)
+	}); err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff([]string{"projects/p/zones/us-east1-b/disks/d", "projects/p/zones/us-east1-c/disks/d"}, ask().Disks); diff != "" {
+	if diff := cmp.Diff([]string{"projects/p/zones/us-east1-b/disks/d", "projects/p/zones/us-east1-c/disks/d"},
+		ask().Disks); diff != "" {
 		t.Error(diff)
 	}
 }
