@@ -40,9 +40,6 @@ func (s Section[T]) Edit(edit func(T) T) Section[T] {
 	return s
 }
 
-// State returns Status, for code that handles sections of any type.
-func (s Section[T]) State() Status { return s.Status }
-
 // Why says, as a clause, why the section was not read.
 func (s Section[T]) Why() string {
 	if s.Status == NotAsked {

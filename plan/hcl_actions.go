@@ -72,7 +72,7 @@ func (p *planner) settleRead(instance *eval.Instance, d *decision) eval.Outcome 
 	}
 	outcome := eval.Outcome{Attributes: attributes, Doubtful: answered || !atApply, Late: atApply}
 	// What the state has is stale, but better than nothing where the answer is silent.
-	if stale := p.state.objects[address]; stale != nil && !atApply && (!answered || Value{stale.attributes["id"]}.Text() == Value{attributes["id"]}.Text()) &&
+	if stale := p.state.objects[address]; stale != nil && !atApply && (!answered || Value{stale.attributes["id"]}.text() == Value{attributes["id"]}.text()) &&
 		schema.Compare("", stale.attributes, instance.Arguments, nil).Effect == schema.None {
 		outcome, d.stale = eval.Outcome{Attributes: maps.Clone(stale.attributes), Complete: true}, !answered
 		maps.Copy(outcome.Attributes, attributes)

@@ -132,7 +132,7 @@ func (m *merger) plan(known answers) (*Plan, error) {
 // complete adds the arguments that only the plan has. A provider block is often
 // generated, and then missing from the source at hand.
 func (p *Provider) complete(planned *Provider) {
-	for _, name := range planned.Config.Keys() {
+	for _, name := range planned.Config.keys() {
 		if value := planned.Config.Get(name); value.Known() && !value.Unset() && p.Config.Get(name).raw == nil {
 			p.Config = p.Config.With(name, value)
 		}
@@ -240,11 +240,11 @@ func agrees(planned, written any) bool {
 		}
 		return true
 	case []any:
-		items := Value{planned}.Items()
+		items := Value{planned}.items()
 		return len(items) == 0 || !slices.ContainsFunc(written, func(item any) bool {
 			return !slices.ContainsFunc(items, func(candidate Value) bool { return agrees(candidate.raw, item) })
 		})
 	}
-	made, text := Value{planned}, Value{written}.Text()
-	return !made.Known() || made.Unset() || text == "" || strings.EqualFold(made.Text(), text)
+	made, text := Value{planned}, Value{written}.text()
+	return !made.Known() || made.Unset() || text == "" || strings.EqualFold(made.text(), text)
 }

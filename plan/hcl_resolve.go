@@ -79,13 +79,13 @@ func (p *Plan) overtakes(read *Change) bool {
 	if !waitsForResource(read) {
 		return false
 	}
-	wanted := read.After.Get("name").Text()
+	wanted := read.After.Get("name").text()
 	return slices.ContainsFunc(p.Changes, func(change *Change) bool {
 		if change.Address.Data || change.Address.Type != read.Address.Type || change.Action == NoOp {
 			return false
 		}
 		name := change.After.Get("name")
-		return wanted == "" || name.Pending() || name.Text() == wanted || change.Before.Get("name").Text() == wanted
+		return wanted == "" || name.Pending() || name.text() == wanted || change.Before.Get("name").text() == wanted
 	})
 }
 

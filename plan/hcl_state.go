@@ -186,11 +186,11 @@ func stepInto(value Value, step any) Value {
 	if typed, is := step.(map[string]any); is {
 		step = typed["value"]
 	}
-	key, items := Value{step}, value.Items()
+	key, items := Value{step}, value.items()
 	if index, is := key.Int(); is && index >= 0 && index < int64(len(items)) {
 		return items[index]
 	}
-	return value.Get(key.Text())
+	return value.Get(key.text())
 }
 
 func (s *state) addShown(module stateModule, secrets secretSet, wanted func(Address) bool) {

@@ -158,6 +158,11 @@ func (c *jsonConfig) argument(expression *tfjson.Expression, module *jsonModule)
 	if len(references) == 0 && expression.ConstantValue != nil {
 		return expression.ConstantValue
 	}
+	if len(references) == 1 && references[0].kind == toResource {
+		source := references[0].resourceIn(module.path)
+		source.Key = references[0].key
+		return &unknown{origin: configured, links: []Link{{Address: source}}}
+	}
 	if len(references) != 1 || references[0].kind != toVariable {
 		return &unknown{}
 	}

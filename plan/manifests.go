@@ -83,7 +83,7 @@ func (r *manifestReader) addDocument(node *yaml.Node) error {
 }
 
 func (r *manifestReader) add(object Value, line int) error {
-	kind, metadata := object.Get("kind").Text(), object.Get("metadata")
+	kind, metadata := object.Get("kind").text(), object.Get("metadata")
 	switch {
 	case kind == "" && object.Get("apiVersion").Unset():
 		// Values files and the like lie beside manifests.
@@ -94,7 +94,7 @@ func (r *manifestReader) add(object Value, line int) error {
 	case kind == "" || object.Get("apiVersion").Unset():
 		return fmt.Errorf("line %d: the object needs both an apiVersion and a kind", line)
 	case strings.HasSuffix(kind, "List") && !object.Get("items").Unset():
-		for _, item := range object.Get("items").Items() {
+		for _, item := range object.Get("items").items() {
 			if err := r.add(item, line); err != nil {
 				return err
 			}
@@ -104,11 +104,11 @@ func (r *manifestReader) add(object Value, line int) error {
 		object = Value{}.With("apiVersion", object.Get("apiVersion")).With("kind", object.Get("kind")).
 			With("metadata", Value{}.With("namespace", metadata.Get("namespace")))
 	}
-	address := Address{Type: kind, Name: metadata.Get("name").Text()}
+	address := Address{Type: kind, Name: metadata.Get("name").text()}
 	if address.Name == "" {
-		address.Name = fmt.Sprintf("%s(%d)", metadata.Get("generateName").Text(), len(r.changes)+1)
+		address.Name = fmt.Sprintf("%s(%d)", metadata.Get("generateName").text(), len(r.changes)+1)
 	}
-	if namespace := metadata.Get("namespace").Text(); namespace != "" {
+	if namespace := metadata.Get("namespace").text(); namespace != "" {
 		address.Name = namespace + "/" + address.Name
 	}
 	change := &Change{
@@ -116,7 +116,7 @@ func (r *manifestReader) add(object Value, line int) error {
 		Block: &Block{Provider: r.provider, File: r.file, Line: line},
 	}
 	// Of two documents for one object, the later is what remains.
-	if at, seen := r.at[address]; seen && r.changes[at].After.Get("manifest").Get("apiVersion").Text() == object.Get("apiVersion").Text() {
+	if at, seen := r.at[address]; seen && r.changes[at].After.Get("manifest").Get("apiVersion").text() == object.Get("apiVersion").text() {
 		r.changes[at] = change
 		return nil
 	}

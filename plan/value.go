@@ -68,8 +68,8 @@ func (v Value) With(name string, value Value) Value {
 	return Value{object}
 }
 
-// Items returns the elements of a known list or set, or the blocks of one type.
-func (v Value) Items() []Value {
+// items returns the elements of a known list or set, or the blocks of one type.
+func (v Value) items() []Value {
 	list, _ := v.raw.([]any)
 	items := make([]Value, len(list))
 	for i, item := range list {
@@ -78,7 +78,7 @@ func (v Value) Items() []Value {
 	return items
 }
 
-// First returns the first of Items, for blocks that occur at most once.
+// First returns the first of AsList, for blocks that occur at most once.
 func (v Value) First() Value {
 	switch raw := v.raw.(type) {
 	case []any:
@@ -91,14 +91,14 @@ func (v Value) First() Value {
 	return Value{}
 }
 
-// Keys returns the sorted names in a known object or map.
-func (v Value) Keys() []string {
+// keys returns the sorted names in a known object or map.
+func (v Value) keys() []string {
 	object, _ := v.raw.(map[string]any)
 	return slices.Sorted(maps.Keys(object))
 }
 
-// Text returns a known string, number or bool as text, and else "".
-func (v Value) Text() string {
+// text returns a known string, number or bool as text, and else "".
+func (v Value) text() string {
 	switch raw := v.raw.(type) {
 	case string:
 		return raw
@@ -112,7 +112,7 @@ func (v Value) Text() string {
 
 // AsText returns a string, number or bool as text, and "" for a value that is
 // left out. It reports false for a Pending value.
-func (v Value) AsText() (text string, known bool) { return v.Text(), !v.Pending() }
+func (v Value) AsText() (text string, known bool) { return v.text(), !v.Pending() }
 
 // AsBool is like AsText. A value that is left out is false.
 func (v Value) AsBool() (value, known bool) {
@@ -122,11 +122,11 @@ func (v Value) AsBool() (value, known bool) {
 
 // AsList returns the elements of a list or set, or the blocks of one type. It
 // reports false for a Pending value. The elements may be Pending themselves.
-func (v Value) AsList() (items []Value, known bool) { return v.Items(), !v.Pending() }
+func (v Value) AsList() (items []Value, known bool) { return v.items(), !v.Pending() }
 
 // AsKeys returns the sorted names in an object or map. It reports false for a
 // Pending value.
-func (v Value) AsKeys() (keys []string, known bool) { return v.Keys(), !v.Pending() }
+func (v Value) AsKeys() (keys []string, known bool) { return v.keys(), !v.Pending() }
 
 // Settled reports whether neither the value nor any part of it is Pending.
 func (v Value) Settled() bool {
@@ -158,9 +158,6 @@ func (v Value) Int() (int64, bool) {
 	}
 	return 0, false
 }
-
-// True reports whether the value is known to be true.
-func (v Value) True() bool { return v.Text() == "true" }
 
 // ListOf returns a list of these values.
 func ListOf(items ...Value) Value {

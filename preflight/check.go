@@ -56,6 +56,7 @@ func Check(plans []*plan.Plan, snapshot *cloud.Snapshot, options Options) (*repo
 		return nil, err
 	}
 
+	judge := newJudge()
 	check := judge(plans, snapshot, rule.Full, apply.Phase{Parallelism: options.parallelism()})
 	dropConsequences(check, options)
 	rankFindings(check.Findings)
@@ -65,7 +66,7 @@ func Check(plans []*plan.Plan, snapshot *cloud.Snapshot, options Options) (*repo
 		result.Unchecked[i].Accepted = slices.Contains(options.AllowUnchecked, gap.Rule)
 	}
 
-	suggestions, remarks := advice.For(check, options.forAdvice())
+	suggestions, remarks := advice.For(check, options.forAdvice(judge))
 	result.Suggestions = append(result.Suggestions, suggestions...)
 	result.Advice = append(result.Advice, remarks...)
 	result.Verdict = result.Decide()
@@ -76,7 +77,7 @@ func Check(plans []*plan.Plan, snapshot *cloud.Snapshot, options Options) (*repo
 
 func (o Options) parallelism() int { return cmp.Or(o.Parallelism, defaultParallelism) }
 
-func (o Options) forAdvice() advice.Options {
+func (o Options) forAdvice(judge judge) advice.Options {
 	command := advice.Command{Engine: o.Engine, Chdir: o.Chdir, Args: o.Args, Scope: o.Scope}
 	// A parallelism that was given is always repeated, since the environment may hold another.
 	if o.Parallelism == 0 {
@@ -91,18 +92,25 @@ func (o Options) forAdvice() advice.Options {
 	}
 }
 
-// judge runs every rule of every cloud.
-func judge(plans []*plan.Plan, snapshot *cloud.Snapshot, effort rule.Effort, phases ...apply.Phase) *rule.Check {
-	check := rule.NewCheck(apply.New(plans, phases...), snapshot, effort)
-	checkPlanGaps(check.Pass(rule.PlanIncomplete))
-	checkResourceTypes(check.Pass(rule.NotModelled))
-	for _, kind := range clouds {
-		kind.Check(check)
-		for _, finding := range check.Findings {
-			finding.Cloud = cmp.Or(finding.Cloud, kind.Name)
+// A judge runs every rule of every cloud.
+type judge = func(plans []*plan.Plan, snapshot *cloud.Snapshot, effort rule.Effort, phases ...apply.Phase) *rule.Check
+
+// newJudge returns a judge whose checks share what they decode.
+func newJudge() judge {
+	memo := &rule.Memo{}
+	return func(plans []*plan.Plan, snapshot *cloud.Snapshot, effort rule.Effort, phases ...apply.Phase) *rule.Check {
+		check := rule.NewCheck(apply.New(plans, phases...), snapshot, effort)
+		check.Memo = memo
+		checkPlanGaps(check.Pass(rule.PlanIncomplete))
+		checkResourceTypes(check.Pass(rule.NotModelled))
+		for _, kind := range clouds {
+			kind.Check(check)
+			for _, finding := range check.Findings {
+				finding.Cloud = cmp.Or(finding.Cloud, kind.Name)
+			}
 		}
+		return check
 	}
-	return check
 }
 
 // dropConsequences leaves out the gaps that only follow from another gap of the same

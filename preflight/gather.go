@@ -25,11 +25,11 @@ func Needs(plans []*plan.Plan, known *cloud.Snapshot) cloud.Query {
 	if resolved, err := resolve(plans, known); err == nil {
 		plans = resolved
 	}
-	return needs(plans, known)
+	return needs(newJudge(), plans, known)
 }
 
 // needs runs the rules for their questions alone.
-func needs(plans []*plan.Plan, known *cloud.Snapshot) cloud.Query {
+func needs(judge judge, plans []*plan.Plan, known *cloud.Snapshot) cloud.Query {
 	if len(plans) == 0 {
 		return cloud.Query{OpenStack: []cloud.OpenStackQuery{capacity.Query()}}
 	}
@@ -43,6 +43,7 @@ const mostRounds = 6
 // they do not use.
 func Gather(ctx context.Context, plans []*plan.Plan, sources ...cloud.Source) (*cloud.Snapshot, error) {
 	snapshot := &cloud.Snapshot{TakenAt: time.Now().UTC().Truncate(time.Second)}
+	judge := newJudge()
 	var asked cloud.Query
 	for range mostRounds {
 		var err error
@@ -50,7 +51,7 @@ func Gather(ctx context.Context, plans []*plan.Plan, sources ...cloud.Source) (*
 		if err != nil {
 			return nil, err
 		}
-		query := needs(plans, snapshot)
+		query := needs(judge, plans, snapshot)
 		project.ReuseImages(snapshot, query)
 		if reflect.DeepEqual(query, asked) {
 			break

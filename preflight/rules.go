@@ -8,22 +8,17 @@ import (
 	"github.com/tffit/tffit/preflight/internal/aws"
 	"github.com/tffit/tffit/preflight/internal/gce"
 	"github.com/tffit/tffit/preflight/internal/kube"
-	"github.com/tffit/tffit/preflight/internal/model"
 	"github.com/tffit/tffit/preflight/internal/openstack"
 	"github.com/tffit/tffit/preflight/internal/rule"
 	"github.com/tffit/tffit/preflight/report"
 )
 
 var clouds = []rule.Cloud{
-	// One line a cloud.
 	openstack.Cloud,
-
 	aws.Cloud,
-
 	gce.Cloud,
-
 	// Kubernetes comes last, since it adds questions about disks to the others'.
-	model.Adapt(kube.Cloud),
+	kube.Cloud,
 }
 
 // generalRules hold on every cloud.

@@ -74,7 +74,7 @@ func lowered(t testing.TB, p *plan.Plan, vars map[string]int) (existing []string
 		t.Fatalf("the plan cannot tell what %v drops", vars)
 	}
 	for _, change := range p.Changes {
-		if slices.Contains(dropped, change.Address) && change.Before.Get("id").Text() != "" && change.Action != plan.Delete {
+		if slices.Contains(dropped, change.Address) && !change.Before.Get("id").Unset() && change.Action != plan.Delete {
 			existing = append(existing, change.Address.String())
 		}
 	}

@@ -3,7 +3,6 @@ package gce
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/plan"
@@ -42,26 +41,16 @@ func (c *compute) query(asker *apply.Instance) *cloud.GCEQuery {
 
 func newQuery(provider *plan.Provider) *cloud.GCEQuery {
 	login := rule.LoginOf(provider.Config)
-	var delegates []string
-	items, _ := provider.Config.Get(delegatesArgument).AsList()
-	for _, item := range items {
-		delegate, _ := item.AsText()
-		delegates = append(delegates, delegate)
-	}
-	login.Arguments[delegatesArgument] = strings.Join(delegates, ",")
 	return &cloud.GCEQuery{
 		Selector: cloud.GCESelector{
 			Provider: cmp.Or(provider.Name, "google"),
 			Alias:    provider.Alias,
 			Project:  login.Arguments["project"],
 		},
-		Login:        login.Arguments,
+		Login:        login.Joined(","),
 		UnknownLogin: login.UnknownNames(),
 	}
 }
-
-// delegatesArgument is the one list among the arguments of a login.
-const delegatesArgument = "impersonate_service_account_delegates"
 
 func (c *compute) addQueries(query *cloud.Query) {
 	for _, asked := range c.queries {

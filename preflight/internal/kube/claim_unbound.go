@@ -6,12 +6,15 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/tffit/tffit/plan"
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/apply"
+	"github.com/tffit/tffit/preflight/internal/kube/cluster"
+	"github.com/tffit/tffit/preflight/internal/kube/object"
+	"github.com/tffit/tffit/preflight/internal/kube/scheduler"
+	"github.com/tffit/tffit/preflight/internal/rule"
 	"github.com/tffit/tffit/preflight/report"
 )
 
-var claimUnbound = model.Rule{Name: model.ClaimUnbound, Doc: `
+var claimUnbound = Rule{Kind: scheduler.ClaimUnbound, Run: eachTarget(checkClaims), Doc: `
 A claim binds to a free volume of its class, size, mode and access, or else its
 class provisions one. It stays Pending if neither happens, and so do its pods.
 Each replica of a StatefulSet has claims of its own. With WaitForFirstConsumer,
@@ -20,80 +23,88 @@ the volume must be in reach of a node that takes the pod.
 The provider's wait_until_bound is true by default. On a WaitForFirstConsumer
 class it waits for a pod, while the pod's resource waits for the claim.`}
 
-func (t *target) checkClaims() {
-	for _, c := range t.claims {
-		t.checkClaimLimits(c)
-		t.checkExpansion(c)
-		switch {
-		case c.doubt != "":
-			t.check.Unchecked(model.ClaimUnbound, fmt.Sprintf("the claim %s/%s %s", c.Namespace, c.Name, c.doubt), "check again once that is in place", c.by.Instance)
-		case c.unbound != "":
-			t.reportUnbound(c)
-		default:
-			t.checkWait(c)
-			t.checkEarlyZone(c)
+func checkClaims(pass *rule.Pass, t *target) {
+	for _, claim := range t.Bindings(pass) {
+		if claim.Unbound != nil {
+			pass.Merge(t.describeUnbound(claim))
+		} else if resourceWaitsForPod(claim) {
+			checkWait(pass, t, claim)
 		}
 	}
+	t.judgeMounts(pass, placingRule{fix: "Add a volume in reach of a node that takes the pod."})
 }
 
-func (t *target) reportUnbound(c *claim) {
-	finding := &model.Finding{About: []*model.Instance{c.by.Instance}, Finding: report.Finding{
-		Rule: model.ClaimUnbound, Severity: report.SeverityFail, Failing: 1, FailingMax: 1, Fix: c.fix,
-		Summary:  fmt.Sprintf("the claim %s/%s will not bind", c.Namespace, c.Name),
-		Evidence: []string{c.unbound}, Error: "pod has unbound immediate PersistentVolumeClaims",
-	}}
-	if c.waitsForPod() {
+func (t *target) describeUnbound(claim *cluster.Claim) *rule.Finding {
+	finding := &rule.Finding{About: []*apply.Instance{claim.By.Instance}}
+	finding.Failing = 1
+	finding.FailingMax = 1
+	finding.Summary = fmt.Sprintf("the claim %s/%s will not bind", claim.Namespace, claim.Name)
+	finding.Evidence = []string{claim.Unbound.Evidence}
+	finding.Fix = claim.Unbound.Fix
+	finding.Error = "pod has unbound immediate PersistentVolumeClaims"
+	if claim.WaitsForPod() {
 		finding.Error = "node(s) didn't find available persistent volumes to bind"
 	}
-	if w := c.madeFor; w != nil {
-		finding.Summary, finding.Evidence[0] = fmt.Sprintf("claims of %s will not bind", w.id()), c.Name+": "+c.unbound
-		finding.MoreRemedies = func() []model.Remedy { return t.fewerReplicas([]*workload{w}) }
+	if claim.MadeFor != nil {
+		finding.Summary = fmt.Sprintf("claims of %s will not bind", claim.MadeFor.ID())
+		finding.Evidence = []string{claim.Name + ": " + claim.Unbound.Evidence}
+		finding.MoreRemedies = func() []rule.Remedy { return t.fewerReplicas(claim.MadeFor) }
 	}
-	for _, w := range c.users {
-		if w.Instance != c.by.Instance {
-			finding.Evidence = append(finding.Evidence, fmt.Sprintf("The pods of %s will stay Pending.", w.id()))
+	for _, w := range claim.Users {
+		if w.Instance != claim.By.Instance {
+			finding.Evidence = append(finding.Evidence, fmt.Sprintf("The pods of %s will stay Pending.", w.ID()))
 		}
 	}
-	t.check.Merge(finding)
+	return finding
+}
+
+// resourceWaitsForPod reports whether the claim's create may end only once a pod mounts it.
+func resourceWaitsForPod(claim *cluster.Claim) bool {
+	o := claim.By
+	isResource := o.ID() == claim.ID() && o.InBlocks && o.Action.Creates()
+	bindsAtOnce := claim.Volume != nil && !claim.Volume.Provisioned
+	return isResource && claim.WaitsForPod() && !bindsAtOnce && !rule.Arg(o.Instance, "wait_until_bound").Surely("false")
 }
 
 // checkWait finds the claim whose resource waits for a pod that never comes.
-func (t *target) checkWait(c *claim) {
-	o, wait := c.by, c.by.After.Get("wait_until_bound")
-	if o.kind != "PersistentVolumeClaim" || !o.blocks || !o.Action.Creates() || !c.waitsForPod() || wait.Text() == "false" ||
-		c.volume != nil && !c.volume.provisioned {
+func checkWait(pass *rule.Pass, t *target, claim *cluster.Claim) {
+	o := claim.By
+	later := pass.Graph.Descendants(o.Take)
+	comesInTime := func(w *cluster.Workload) bool { return !later[w.Take] && w.Kind != "CronJob" }
+	if slices.ContainsFunc(claim.Users, comesInTime) {
 		return
 	}
-	later := t.check.Graph.Descendants(o.Take)
-	mounts := func(v corev1.Volume) bool {
-		return v.PersistentVolumeClaim != nil && v.PersistentVolumeClaim.ClaimName == c.Name
-	}
-	if slices.ContainsFunc(c.users, func(w *workload) bool { return !later[w.Take] && w.kind != "CronJob" }) ||
-		slices.ContainsFunc(live[*corev1.Pod](t, "pods"), func(pod *corev1.Pod) bool {
-			return pod.Namespace == c.Namespace && !t.leaving[pod] && slices.ContainsFunc(pod.Spec.Volumes, mounts)
-		}) {
+	pods, known := cluster.Live[*corev1.Pod](t.Cluster, "").Get(pass, o.Instance)
+	if !known || slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return !t.Leaving[pod] && mounts(pod, claim) }) {
 		return
 	}
-	unsound := slices.ContainsFunc(t.objects, func(other *object) bool { return other.demands() && !other.sound() && !later[other.Take] })
-	if wait.Pending() || unsound || len(c.users) == 0 && len(t.unseen.installers) > 0 {
-		t.check.Unchecked(model.ClaimUnbound, fmt.Sprintf("%s may wait for a pod that never comes", o.Address), "set wait_until_bound = false", o.Instance)
+	mayMountInTime := func(other *object.Object) bool { return other.MakesPods() && other.Doubt != nil && !later[other.Take] }
+	mayBeMountedUnseen := slices.ContainsFunc(t.Objects, mayMountInTime) || len(claim.Users) == 0 && t.MayMakeOtherPods()
+	if mayBeMountedUnseen || rule.Arg(o.Instance, "wait_until_bound").Pending() {
+		text := fmt.Sprintf("%s may wait for a pod that never comes", o.Address)
+		pass.Unchecked(rule.Limitation{Text: text, CuredBy: rule.Cure{Text: "set wait_until_bound = false"}}, o.Instance)
 		return
 	}
 	why := "no pod of this plan mounts it"
-	if len(c.users) > 0 {
-		why = c.users[0].Address.String() + " is made only after the claim"
+	if len(claim.Users) > 0 {
+		why = claim.Users[0].Address.String() + " is made only after the claim"
 	}
-	t.check.Refuse(o.Instance, model.Refusal{
-		Rule: model.ClaimUnbound, Summary: "the apply waits for a claim that binds only once a pod uses it",
-		Evidence: fmt.Sprintf("The class %q is WaitForFirstConsumer, wait_until_bound is true, and %s. The apply ends with \"context deadline exceeded\".", c.class.Name, why),
-		Remedy: &model.Remedy{
-			Suggestion: report.Suggestion{Kind: "set-field", Resource: o.Address.Resource().String(), Summary: "Set wait_until_bound = false on " + o.Address.Resource().String()},
-			Edit: func(change *plan.Change) plan.Value {
-				if change.Block != o.Block {
-					return change.After
-				}
-				return change.After.With("wait_until_bound", plan.ValueOf(false))
-			},
+	const evidence = `The class %q is WaitForFirstConsumer, wait_until_bound is true, and %s. ` +
+		`The apply ends with "context deadline exceeded".`
+	resource := o.Address.Resource().String()
+	pass.Refuse(o.Instance, rule.Refusal{
+		Summary:  "the apply waits for a claim that binds only once a pod uses it",
+		Evidence: fmt.Sprintf(evidence, claim.Class.Name, why),
+		Inherent: claim.IsNew,
+		Remedy: &rule.Remedy{
+			Suggestion: report.Suggestion{Kind: "set-field", Resource: resource, Summary: "Set wait_until_bound = false on " + resource},
+			Edit:       rule.SetArguments(o.Block, map[string]any{"wait_until_bound": false}),
 		},
+	})
+}
+
+func mounts(pod *corev1.Pod, claim *cluster.Claim) bool {
+	return pod.Namespace == claim.Namespace && slices.ContainsFunc(pod.Spec.Volumes, func(v corev1.Volume) bool {
+		return v.PersistentVolumeClaim != nil && v.PersistentVolumeClaim.ClaimName == claim.Name
 	})
 }

@@ -2,79 +2,47 @@ package kube
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"sort"
-	"strconv"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/tffit/tffit/plan"
-	"github.com/tffit/tffit/preflight/internal/model"
+	"github.com/tffit/tffit/preflight/internal/kube/cluster"
+	"github.com/tffit/tffit/preflight/internal/kube/nodepool"
+	"github.com/tffit/tffit/preflight/internal/kube/object"
+	"github.com/tffit/tffit/preflight/internal/rule"
+	"github.com/tffit/tffit/preflight/internal/words"
 	"github.com/tffit/tffit/preflight/report"
 )
 
-// A patch is laid over one object of a change. It is always in the API's form,
-// so one remedy serves a resource, a chart and plain YAML alike.
-type patch struct {
-	change *plan.Change
-	index  int
-	fields plan.Value
-}
+// Each remedy costs checks to find and to prove.
+const mostOffers = 4
 
-// patchAttribute carries a patch in the attributes of an edited change.
-func patchAttribute(index int) string { return "tffit patch " + strconv.Itoa(index) }
-
-func (o *object) applyPatches(trial *patch) {
-	fields := o.After.Get(patchAttribute(o.index))
-	if trial != nil && trial.change == o.Change && trial.index == o.index {
-		fields = trial.fields
-	}
-	(&decoder{}).decode(fields, reflect.ValueOf(o.typed).Elem())
-}
-
-// at nests a value under a dotted path.
-func at(path string, value any) plan.Value {
-	for _, name := range slices.Backward(strings.Split(path, ".")) {
-		value = map[string]any{name: value}
-	}
-	return plan.ValueOf(value)
-}
-
-func (o *object) remedy(kindName, summary string, fields plan.Value) model.Remedy {
-	return model.Remedy{
-		Suggestion: report.Suggestion{Kind: kindName, Summary: summary, Resource: o.Address.Resource().String()},
-		Edit: func(change *plan.Change) plan.Value {
-			if change != o.Change {
-				return change.After
-			}
-			return change.After.With(patchAttribute(o.index), fields)
-		},
-	}
-}
+var scalable = object.Set("Deployment StatefulSet ReplicaSet ReplicationController")
 
 // fewerReplicas offers, for each workload, the most replicas at which nothing is found.
-func (t *target) fewerReplicas(workloads []*workload) (remedies []model.Remedy) {
-	const mostSearches = 4
-	for _, w := range workloads[:min(len(workloads), mostSearches)] {
-		if !slices.Contains([]string{"Deployment", "StatefulSet", "ReplicaSet", "ReplicationController"}, w.kind) {
+func (t *target) fewerReplicas(workloads ...*cluster.Workload) (remedies []rule.Remedy) {
+	gapsNow := len(t.try(nil).Gaps)
+	for _, w := range workloads[:min(len(workloads), mostOffers)] {
+		if !scalable[w.Kind] {
 			continue
 		}
-		fields := func(replicas int) plan.Value { return at("spec.replicas", float64(replicas)) }
-		most := sort.Search(w.replicas-1, func(below int) bool {
-			trial := &model.Check{Apply: t.check.Apply, Snapshot: t.check.Snapshot, Brief: true, Hasty: true}
-			check(trial, &patch{w.Change, w.index, fields(below + 1)})
-			return len(trial.Gaps) > len(t.check.Gaps) || slices.ContainsFunc(trial.Findings, func(f *model.Finding) bool {
-				return f.Severity != report.SeverityNote && (f.Cause == model.Shortage || slices.Contains(f.About, w.Instance))
-			})
+		scaledTo := func(replicas int) *object.Patch { return w.Patch("spec.replicas", float64(replicas)) }
+		isTrouble := func(f *rule.Finding) bool {
+			return f.Severity != report.SeverityNote && (f.Cause == rule.Shortage || slices.Contains(f.About, w.Instance))
+		}
+		most := sort.Search(w.Replicas-1, func(fitting int) bool {
+			trial := t.try(scaledTo(fitting + 1))
+			return len(trial.Gaps) > gapsNow || slices.ContainsFunc(trial.Findings, isTrouble)
 		})
-		// The search is hasty, so the adviser may have to settle for a little less.
+		// The search is approximate, so the adviser may have to settle for a little less.
 		for replicas := most; replicas > max(most-3, 0); replicas-- {
-			remedy := w.remedy("reduce-replicas", fmt.Sprintf("Use %s of %s instead of %d", model.Count(replicas, "replica"), w.id(), w.replicas), fields(replicas))
+			summary := fmt.Sprintf("Use %s of %s instead of %d", words.Count(replicas, "replica"), w.ID(), w.Replicas)
+			remedy := scaledTo(replicas).Remedy("reduce-replicas", summary)
 			remedy.Suggestion.Count = &replicas
-			if ended := min(len(w.pods), w.replicas) - replicas; ended > 0 {
-				remedy.Suggestion.Destroys = []string{fmt.Sprintf("%s of %s", model.Count(ended, "pod"), w.id())}
+			ended := min(len(w.Pods), w.Replicas) - replicas
+			if ended > 0 {
+				remedy.Suggestion.Destroys = []string{fmt.Sprintf("%s of %s", words.Count(ended, "pod"), w.ID())}
 			}
 			remedies = append(remedies, remedy)
 		}
@@ -82,57 +50,56 @@ func (t *target) fewerReplicas(workloads []*workload) (remedies []model.Remedy) 
 	return remedies
 }
 
-// tolerations offers each set of taints that alone keeps the pod off some node.
-func (sc *scheduler) tolerations(w *workload) (remedies []model.Remedy) {
-	const mostOffers = 4
-	for _, n := range sc.bins {
-		taints := n.untolerated(w.pod)
-		if len(taints) == 0 || !n.selectedBy(w.pod, false) || slices.ContainsFunc(taints, ofCondition) || len(remedies) == mostOffers {
+// tolerationsFor offers each set of taints that alone keeps the pod off some node.
+func tolerationsFor(w *cluster.Workload, nodes []*nodepool.Node) (remedies []rule.Remedy) {
+	var offered [][]corev1.Taint
+	for _, n := range nodes {
+		taints := n.Untolerated(w.Pod)
+		isOffered := slices.ContainsFunc(offered, func(other []corev1.Taint) bool { return slices.Equal(other, taints) })
+		if len(taints) == 0 || isOffered || len(offered) == mostOffers {
 			continue
 		}
-		remedy := w.tolerating(taints)
-		remedy.Suggestion.Detail = append(remedy.Suggestion.Detail, "The taint may be there to keep such pods off: ask whoever runs the node.")
-		if !slices.ContainsFunc(remedies, func(r model.Remedy) bool { return r.Suggestion.Summary == remedy.Suggestion.Summary }) {
-			remedies = append(remedies, remedy)
+		if n.SelectedBy(w.Pod, false) && !slices.ContainsFunc(taints, nodepool.IsOfCondition) {
+			offered = append(offered, taints)
+			remedies = append(remedies, tolerating(w, taints, "The taint may be there to keep such pods off: ask whoever runs the node."))
 		}
 	}
 	return remedies
 }
 
-func (w *workload) tolerating(taints []corev1.Taint) model.Remedy {
-	var names, written []string
+func tolerating(w *cluster.Workload, taints []corev1.Taint, warnings ...string) rule.Remedy {
+	form := "tolerations: [{key: %q, value: %q, effect: %q}]"
+	if w.InBlocks {
+		form = "In the pod's spec, a toleration block with key = %q, value = %q and effect = %q."
+	}
+	var names, detail []string
 	var tolerations []any
 	for _, taint := range taints {
-		if slices.Contains(names, taint.ToString()) {
-			continue
+		if !slices.Contains(names, taint.ToString()) {
+			names = append(names, taint.ToString())
+			detail = append(detail, fmt.Sprintf(form, taint.Key, taint.Value, taint.Effect))
+			tolerations = append(tolerations, map[string]any{"key": taint.Key, "value": taint.Value, "effect": string(taint.Effect)})
 		}
-		form := "tolerations: [{key: %q, value: %q, effect: %q}]"
-		if w.blocks {
-			form = "In the pod's spec, a toleration block with key = %q, value = %q and effect = %q."
-		}
-		names, written = append(names, taint.ToString()), append(written, fmt.Sprintf(form, taint.Key, taint.Value, taint.Effect))
-		tolerations = append(tolerations, map[string]any{"key": taint.Key, "value": taint.Value, "effect": string(taint.Effect)})
 	}
 	path := "spec.template.spec.tolerations"
-	switch w.kind {
+	switch w.Kind {
 	case "Pod":
 		path = "spec.tolerations"
 	case "CronJob":
 		path = "spec.jobTemplate." + path
 	}
-	remedy := w.remedy("add-toleration", fmt.Sprintf("Let %s tolerate %s", w.id(), model.List(names)), at(path, tolerations))
-	remedy.Suggestion.Detail = written
-	return remedy
+	summary := fmt.Sprintf("Let %s tolerate %s", w.ID(), words.List(names))
+	return w.Patch(path, tolerations).Remedy("add-toleration", summary, append(detail, warnings...)...)
 }
 
 // gentlerRollouts offers the strategies that need less room, least disruptive first.
-func (w *workload) gentlerRollouts() (remedies []model.Remedy) {
-	if w.replicas > 1 {
-		remedy := w.remedy("set-field", fmt.Sprintf("Set strategy.rollingUpdate.maxUnavailable to 1 on %s", w.id()), at("spec.strategy.rollingUpdate.maxUnavailable", 1.0))
-		remedy.Suggestion.Detail = []string{"It then runs one pod short during an update."}
-		remedies = append(remedies, remedy)
+func gentlerRollouts(w *cluster.Workload) (remedies []rule.Remedy) {
+	if w.Replicas > 1 {
+		remedies = append(remedies, w.Patch("spec.strategy.rollingUpdate.maxUnavailable", 1.0).Remedy("set-field",
+			fmt.Sprintf("Set strategy.rollingUpdate.maxUnavailable to 1 on %s", w.ID()),
+			"It then runs one pod short during an update."))
 	}
-	remedy := w.remedy("set-field", fmt.Sprintf("Set strategy.type to Recreate on %s", w.id()), at("spec.strategy.type", "Recreate"))
-	remedy.Suggestion.Detail = []string{"The old pods then end before the new ones start, so each update has downtime."}
-	return append(remedies, remedy)
+	return append(remedies, w.Patch("spec.strategy.type", "Recreate").Remedy("set-field",
+		fmt.Sprintf("Set strategy.type to Recreate on %s", w.ID()),
+		"The old pods then end before the new ones start, so each update has downtime."))
 }

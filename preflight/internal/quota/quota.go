@@ -19,8 +19,6 @@ type Limit struct {
 type Claim struct {
 	Step   order.Step
 	Amount int64
-	// Maybe marks a claim that may not happen at all.
-	Maybe bool
 }
 
 // An Outcome is how a limit fares.
@@ -30,8 +28,6 @@ type Outcome int
 const (
 	// Fits in every order.
 	Fits Outcome = iota + 1
-	// Unsure: it fits or not depending on the claims marked Maybe.
-	Unsure
 	// Race: some orders go over, and some do not.
 	Race
 	// Over in every order.
@@ -55,12 +51,7 @@ func Judge(graph *order.Graph, limit Limit) Result {
 	if limit.Max < 0 {
 		return Result{Outcome: Fits}
 	}
-	result := newLedger(graph, limit, func(c Claim) bool { return !c.Maybe || c.Amount < 0 }).judge()
-	if result.Outcome == Fits && slices.ContainsFunc(limit.Claims, func(c Claim) bool { return c.Maybe }) {
-		result = newLedger(graph, limit, func(c Claim) bool { return !c.Maybe || c.Amount > 0 }).judge()
-		result.Outcome = min(result.Outcome, Unsure)
-	}
-	return result
+	return newLedger(graph, limit).judge()
 }
 
 // A ledger is a limit whose claims are netted step by step.
@@ -71,10 +62,10 @@ type ledger struct {
 	takes, frees []order.Step
 }
 
-func newLedger(graph *order.Graph, limit Limit, counts func(Claim) bool) *ledger {
+func newLedger(graph *order.Graph, limit Limit) *ledger {
 	l := &ledger{graph: graph, max: limit.Max, used: limit.Used, amounts: make(map[order.Step]int64, len(limit.Claims))}
 	for _, claim := range limit.Claims {
-		if counts(claim) && claim.Step != order.None {
+		if claim.Step != order.None {
 			l.amounts[claim.Step] += claim.Amount
 		}
 	}

@@ -52,7 +52,6 @@ func TestAgreesWithEveryOrder(t *testing.T) {
 
 func TestJudge(t *testing.T) {
 	take := func(step order.Step, amount int64) Claim { return Claim{Step: step, Amount: amount} }
-	maybe := func(step order.Step, amount int64) Claim { return Claim{step, amount, true} }
 	for _, test := range []struct {
 		name    string
 		edges   [][2]order.Step
@@ -67,9 +66,6 @@ func TestJudge(t *testing.T) {
 		{"delete then create when full", [][2]order.Step{{0, 1}}, Limit{1, 1, []Claim{take(0, -1), take(1, 1)}}, Fits, 0},
 		{"create then delete when full", [][2]order.Step{{1, 0}}, Limit{1, 1, []Claim{take(0, -1), take(1, 1)}}, Over, 1},
 		{"an unrelated delete", nil, Limit{1, 1, []Claim{take(0, -1), take(1, 1)}}, Race, 1},
-		{"a take that may not happen", nil, Limit{1, 0, []Claim{take(0, 1), maybe(1, 1)}}, Unsure, 1},
-		{"a free that may not happen", [][2]order.Step{{0, 1}}, Limit{1, 1, []Claim{maybe(0, -1), take(1, 1)}}, Unsure, 1},
-		{"over whatever may happen", nil, Limit{1, 0, []Claim{take(0, 2), maybe(1, 1)}}, Over, 1},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			graph := &order.Graph{}

@@ -56,6 +56,33 @@ func (a Argument) First() Argument {
 	return a
 }
 
+// Blocks is Items for nested blocks. HCL's JSON syntax may write a single one as an object.
+func (a Argument) Blocks() Fact[[]Argument] {
+	keys, _ := a.value.AsKeys()
+	if len(keys) > 0 {
+		return Known([]Argument{a})
+	}
+	return a.Items()
+}
+
+// Block is Blocks for one that occurs at most once.
+func (a Argument) Block() Argument {
+	keys, _ := a.value.AsKeys()
+	if len(keys) > 0 {
+		return a
+	}
+	return a.First()
+}
+
+// Value returns the value itself, for a reader that handles its unknown parts.
+func (a Argument) Value() plan.Value { return a.value }
+
+// Decoded returns the argument with what its text decodes to, as for one that holds YAML.
+func (a Argument) Decoded(value plan.Value) Argument {
+	a.value = value
+	return a
+}
+
 // Or returns the argument, with a default if it is left out.
 func (a Argument) Or(text string) Argument {
 	if a.Unset() {

@@ -14,6 +14,8 @@ type Check struct {
 	*apply.Apply
 	Snapshot *cloud.Snapshot
 	Effort   Effort
+	// Memo may be replaced before the rules run, by one that several checks share.
+	Memo *Memo
 
 	Targets     []report.Target
 	Findings    []*Finding
@@ -49,6 +51,7 @@ func NewCheck(changes *apply.Apply, snapshot *cloud.Snapshot, effort Effort) *Ch
 		Apply:     changes,
 		Snapshot:  snapshot,
 		Effort:    effort,
+		Memo:      &Memo{},
 		judged:    map[*apply.Instance]bool{},
 		surelyNew: map[*apply.Instance]bool{},
 		parts:     map[*apply.Instance][]string{},

@@ -145,6 +145,12 @@ func (p Partial[T]) Get(r Reader) T {
 	return p.value
 }
 
+// Gaps is a Reader that keeps what it is told for the rules that it concerns.
+type Gaps struct{ record }
+
+// File hands all of it on to a rule's reader.
+func (g *Gaps) File(r Reader) { Partial[bool]{basis: &g.record}.Get(r) }
+
 // A List is a Partial that is built item by item. It is also the Reader for the facts
 // that decide which items it has.
 type List[T any] struct {

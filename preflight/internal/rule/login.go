@@ -15,16 +15,18 @@ type Login struct {
 	Arguments map[string]string
 	// Unknown has the paths of those that are not known, in order.
 	Unknown []string
+	// lists has the same as Arguments, by their paths without indexes.
+	lists map[string][]string
 }
 
 // LoginOf flattens a provider's configuration, or a block inside it.
 func LoginOf(config plan.Value) Login {
-	login := Login{Arguments: map[string]string{}}
-	login.add("", config)
+	login := Login{Arguments: map[string]string{}, lists: map[string][]string{}}
+	login.add(config, "", "")
 	return login
 }
 
-func (l *Login) add(path string, value plan.Value) {
+func (l *Login) add(value plan.Value, path, withoutIndexes string) {
 	text, known := value.AsText()
 	if !known {
 		l.Unknown = append(l.Unknown, path)
@@ -32,18 +34,26 @@ func (l *Login) add(path string, value plan.Value) {
 	}
 	if text != "" {
 		l.Arguments[path] = text
+		l.lists[withoutIndexes] = append(l.lists[withoutIndexes], text)
 	}
-	if path != "" {
-		path += "."
-	}
+	below := func(path, step string) string { return strings.TrimPrefix(path+"."+step, ".") }
 	items, _ := value.AsList()
 	for i, item := range items {
-		l.add(path+strconv.Itoa(i), item)
+		l.add(item, below(path, strconv.Itoa(i)), withoutIndexes)
 	}
 	keys, _ := value.AsKeys()
 	for _, key := range keys {
-		l.add(path+key, value.Get(key))
+		l.add(value.Get(key), below(path, key), below(withoutIndexes, key))
 	}
+}
+
+// Joined is Arguments with each list as one text, under a path such as "exec.args".
+func (l Login) Joined(separator string) map[string]string {
+	joined := map[string]string{}
+	for path, items := range l.lists {
+		joined[path] = strings.Join(items, separator)
+	}
+	return joined
 }
 
 // UnknownNames returns the arguments of the block that are not known in full. The

@@ -2,6 +2,7 @@ package rule
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/tffit/tffit/preflight/internal/apply"
 )
@@ -39,3 +40,6 @@ func (r *References) Missing(reader Reader) iter.Seq2[*apply.Instance, Missing] 
 		}
 	}
 }
+
+// Clone returns a copy to which a rule can add what only it looks up.
+func (r *References) Clone() *References { return &References{all: slices.Clone(r.all)} }

@@ -1,0 +1,35 @@
+package cluster
+
+import (
+	"fmt"
+
+	"github.com/tffit/tffit/preflight/internal/kube/nodepool"
+	"github.com/tffit/tffit/preflight/internal/rule"
+)
+
+var (
+	notInSnapshot = rule.Limitation{Text: "the snapshot does not hold the Kubernetes cluster", CuredBy: rule.Retake}
+
+	applyFirst = rule.Cure{Text: "apply that first, then check again"}
+	checkLater = rule.Cure{Text: "check again once that is in place"}
+	acceptIt   = rule.ByHand
+)
+
+func limitation(cure rule.Cure, format string, arguments ...any) rule.Reason {
+	return rule.Limitation{Text: fmt.Sprintf(format, arguments...), CuredBy: cure}
+}
+
+// Doubt is the reason for something that may leave pods more room than is certain.
+func Doubt(format string, arguments ...any) rule.Reason {
+	return limitation(nodepool.MakeRoom, format, arguments...)
+}
+
+func unreachable(why string) rule.Reason {
+	const cure = "give the HCL with --config-dir, or give the provider a known host and have a kubeconfig context " +
+		"for that server, or check the objects as YAML"
+	return limitation(rule.Cure{Text: cure}, "the cluster was not read, because %s", why)
+}
+
+func damaged(what string) rule.Reason {
+	return limitation(rule.Retake, "%s could not be read: the snapshot is damaged", what)
+}

@@ -1,0 +1,97 @@
+package scheduler
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	scheduling "k8s.io/component-helpers/scheduling/corev1"
+
+	"github.com/tffit/tffit/preflight/internal/fit"
+	"github.com/tffit/tffit/preflight/internal/kube/object"
+)
+
+// The weights of the scores, beside 1 for the least requested node.
+const (
+	forSpreading = 2
+	forAffinity  = 2
+	againstTaint = 3
+	// A spare node comes only if no other will do.
+	againstSpare = 100
+)
+
+// weighers follow the default profile: the least requested node, the pod's preferences,
+// and replicas apart from each other.
+func (sc *scheduler) weighers() []fit.Weigher {
+	var preferences [][]float64
+	var siblings [][]int
+	for i, s := range sc.shapes {
+		preferences = append(preferences, sc.preferences(s.Pod))
+		siblings = append(siblings, sc.countSiblings(i))
+	}
+	cpu := sc.gauges("cpu")
+	memory := sc.gauges("memory")
+	score := func(state *fit.State, shape, bin int) float64 {
+		freeShare := func(stock int) float64 {
+			return float64(state.Free[stock]) / float64(max(sc.Stocks[stock].Capacity, 1))
+		}
+		leastRequested := (freeShare(cpu[bin]) + freeShare(memory[bin])) / 2
+		beside := float64(mostSiblings - state.Free[siblings[shape][bin]])
+		return leastRequested + preferences[shape][bin] + forSpreading/(1+beside/2)
+	}
+	return []fit.Weigher{{Multipliers: slices.Repeat([]float64{1}, len(sc.nodes)), Scale: fit.Unscaled, Value: score}}
+}
+
+// gauges returns each bin's stock of a resource, whether any pod asks for it or not.
+func (sc *scheduler) gauges(resource string) []int {
+	stocks := make([]int, len(sc.nodes))
+	for bin := range stocks {
+		stocks[bin] = sc.nodeStock(bin, class{resource: resource}, nil)
+	}
+	return stocks
+}
+
+const mostSiblings = 1 << 20
+
+// countSiblings adds, for each bin, a stock that never runs out and only counts the
+// workload's pods there.
+func (sc *scheduler) countSiblings(shape int) []int {
+	w := sc.shapes[shape].Workload
+	isSibling := func(pod *corev1.Pod) bool { return !w.Rolls && object.OwnerOf(pod) == w.ID() }
+	stocks := make([]int, len(sc.nodes))
+	for bin := range stocks {
+		stocks[bin] = sc.stock(stockKey{bin, class{cap: crowded}, w}, func() (capacity, used int64) {
+			return mostSiblings, int64(sc.countResidents(bin, isSibling))
+		})
+		offer := &sc.Shapes[shape].Offers[bin]
+		if offer.Refusal == nil {
+			offer.Needs = append(offer.Needs, fit.Need{Amount: 1, From: stocks[bin : bin+1]})
+		}
+	}
+	return stocks
+}
+
+func (sc *scheduler) preferences(pod *corev1.Pod) []float64 {
+	scores := make([]float64, len(sc.nodes))
+	if pod.Spec.Affinity != nil && pod.Spec.Affinity.NodeAffinity != nil {
+		for _, preferred := range pod.Spec.Affinity.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution {
+			selector := &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{preferred.Preference}}
+			for bin, n := range sc.nodes {
+				if n.Matches(selector, false) {
+					scores[bin] += float64(preferred.Weight)
+				}
+			}
+		}
+	}
+	highest := slices.Max(append([]float64{1}, scores...))
+	for bin, n := range sc.nodes {
+		scores[bin] *= forAffinity / highest
+		_, shunned := scheduling.FindMatchingUntoleratedTaint(n.Spec.Taints, pod.Spec.Tolerations, nil)
+		if shunned {
+			scores[bin] -= againstTaint
+		}
+		if n.Spare {
+			scores[bin] -= againstSpare
+		}
+	}
+	return scores
+}
