@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 	"strconv"
 	"strings"
 )
@@ -80,28 +79,6 @@ func compareKeys(a, b string) int {
 		return len(a) - len(b)
 	}
 	return strings.Compare(a, b)
-}
-
-func indexKey(index int) string { return "[" + strconv.Itoa(index) + "]" }
-
-// nameKey quotes as HCL does, so that the address can be pasted into -target.
-func nameKey(name string) string {
-	var quoted strings.Builder
-	for i, r := range name {
-		switch {
-		case r == '"' || r == '\\':
-			quoted.WriteString(`\` + string(r))
-		case r == '\n' || r == '\r' || r == '\t':
-			quoted.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		case (r == '$' || r == '%') && strings.HasPrefix(name[i+1:], "{"):
-			quoted.WriteString(string(r) + string(r))
-		case !strconv.IsPrint(r) && r <= 0xffff:
-			fmt.Fprintf(&quoted, `\u%04x`, r)
-		default:
-			quoted.WriteRune(r)
-		}
-	}
-	return `["` + quoted.String() + `"]`
 }
 
 func keyIndex(key string) (int, bool) {

@@ -63,7 +63,7 @@ func fromHCL(in hclInput) (*Plan, error) {
 	if f.values, err = config.ReadValues(given); err != nil {
 		return nil, err
 	}
-	if f.state, err = findState(config, in.StateFile); err != nil {
+	if f.state, err = findState(config.Folder, in.StateFile); err != nil {
 		return nil, err
 	}
 	f.state.move(config)
@@ -74,7 +74,7 @@ func fromHCL(in hclInput) (*Plan, error) {
 	p.Name, p.Engine = in.Dir, cmp.Or(in.Engine, f.state.engine)
 	if p.StateUnknown = f.state.elsewhere != ""; p.StateUnknown {
 		p.Notes = append(p.Notes, fmt.Sprintf(
-			"the state %s, so everything is taken as new; save it with `tofu show -json > state.json` and add --state state.json", f.state.elsewhere))
+			"the state %s, so it is not known what exists already; save it with `tofu show -json > state.json` and add --state state.json", f.state.elsewhere))
 	}
 	return p, nil
 }
@@ -96,7 +96,7 @@ func (f *folder) plan(known answers) (*Plan, error) {
 	}
 	p.Counts, p.dropped = counter.find(), counter.dropped
 	p.secrets = secretsOf(result, f.state.secrets)
-	p.Notes = planner.notes(result, blocks)
+	p.Notes = planner.notes(result)
 	return p, nil
 }
 

@@ -28,8 +28,6 @@ type decision struct {
 	before, after map[string]any
 	// untold says why the action cannot be told.
 	untold string
-	// stale means a data source that was not read, and has the value that the state holds.
-	stale bool
 }
 
 func newPlanner(f *folder, known answers) *planner {
@@ -71,11 +69,11 @@ func (p *planner) settleRead(instance *eval.Instance, d *decision) eval.Outcome 
 		d.action = Read
 	}
 	outcome := eval.Outcome{Attributes: attributes, Doubtful: answered || !atApply, Late: atApply}
-	// What the state has is stale, but better than nothing where the answer is silent.
-	if stale := p.state.objects[address]; stale != nil && !atApply && (!answered || Value{stale.attributes["id"]}.text() == Value{attributes["id"]}.text()) &&
-		schema.Compare("", stale.attributes, instance.Arguments, nil).Effect == schema.None {
-		outcome, d.stale = eval.Outcome{Attributes: maps.Clone(stale.attributes), Complete: true}, !answered
-		maps.Copy(outcome.Attributes, attributes)
+	// What the state has of any other data source may be stale, so it stays unknown.
+	stored := p.state.objects[address]
+	if stored != nil && !atApply && schema.SameResult(address.Type, stored.attributes, instance.Arguments) {
+		d.action = ""
+		outcome = eval.Outcome{Attributes: stored.attributes, Complete: true}
 	}
 	if id, is := attributes["id"].(string); is {
 		p.read[[2]string{address.Type, id}] = outcome.Attributes

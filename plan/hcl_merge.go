@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tffit/tffit/internal/tfstate"
 	"github.com/tffit/tffit/plan/internal/eval"
 )
 
@@ -50,15 +51,20 @@ func (p *Plan) merge(in hclInput) (*Plan, error) {
 	for name, variable := range p.source.doc.Variables {
 		variables[name] = variable.Value
 	}
-	m := &merger{p, config, eval.ValuesOf(variables), map[Address]*Change{}, &state{objects: map[Address]*stateObject{}}}
+	isData := func(address tfstate.Address) bool { return address.Data }
+	m := &merger{
+		base:    p,
+		config:  config,
+		values:  eval.ValuesOf(variables),
+		staying: map[Address]*Change{},
+		read:    newState(p.source.doc.Prior.Objects(isData)),
+	}
+	m.read.secrets = append(m.read.secrets, p.secrets...)
 	for _, change := range p.Changes {
 		if change.Action != Delete && change.Action != Forget {
 			m.staying[change.Address] = change
 		}
 	}
-	secrets := secretSet{}
-	m.read.addShown(p.source.doc.Prior.Values.Root, secrets, func(address Address) bool { return address.Data })
-	m.read.secrets = append(secrets.longestFirst(), p.secrets...)
 	return m.plan(nil)
 }
 
@@ -66,7 +72,7 @@ func (m *merger) settle(instance *eval.Instance, known answers) eval.Outcome {
 	address := Address(instance.Address)
 	change := m.staying[address]
 	if change == nil {
-		if object := m.read.objects[address]; object != nil {
+		if object := m.read.objects[address]; object != nil && address.Data {
 			return eval.Outcome{Attributes: object.attributes, Complete: true}
 		}
 		return eval.Outcome{Doubtful: true}

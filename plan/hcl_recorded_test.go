@@ -38,7 +38,7 @@ func wholePlan(t *testing.T, in hclInput) *Plan {
 
 func recordedState(t *testing.T, name string) *state {
 	t.Helper()
-	s, err := findState(nil, recorded+name)
+	s, err := readState(recorded + name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -120,6 +120,18 @@ func TestNothingChangesAfterTheApply(t *testing.T) {
 func TestActionsOnAStateAreThoseOfThePlan(t *testing.T) {
 	p := wholePlan(t, hclInput{Dir: "testdata/hcl/state", StateFile: recorded + "state.tfstate"})
 	if diff := cmp.Diff(outline(recordedPlan(t, recorded+"state.plan.json")), outline(p)); diff != "" {
+		t.Errorf("-plan +HCL:\n%s", diff)
+	}
+}
+
+// The OpenStack provider made this plan; see testdata/hcl/record_removed.sh.
+func TestRemovingAnArgumentHasTheEffectThatTheProviderGivesIt(t *testing.T) {
+	planned := recordedPlan(t, recorded+"removed.plan.json")
+	in := hclInput{Dir: "testdata/hcl/removed", StateFile: recorded + "removed.tfstate"}
+	for name, variable := range planned.source.doc.Variables {
+		in.Variables = append(in.Variables, Variable{Name: name, Value: Value{variable.Value}.text()})
+	}
+	if diff := cmp.Diff(outline(planned), outline(wholePlan(t, in))); diff != "" {
 		t.Errorf("-plan +HCL:\n%s", diff)
 	}
 }

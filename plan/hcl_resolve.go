@@ -57,7 +57,6 @@ func (p *Plan) Resolve(answer func(read *Change) (map[string]any, bool)) (*Plan,
 		next := *p
 		next.Changes, next.Gaps, next.Counts = again.Changes, again.Gaps, again.Counts
 		next.dropped, next.secrets, next.answers = again.dropped, again.secrets, known
-		next.Notes = withStaleNoteOf(again, p.Notes)
 		p = &next
 	}
 	return p, nil

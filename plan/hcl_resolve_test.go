@@ -38,8 +38,8 @@ func TestAnswersUnlockReadsAndCounts(t *testing.T) {
 func TestDataSourcesOfWhatExists(t *testing.T) {
 	const volume = "\n" + `resource "openstack_blockstorage_volume_v3" "v" { image_id = data.x_y.d.id }`
 	for name, test := range map[string]struct{ data, stored, unanswered, answered string }{
-		"same":            {`data "x_y" "d" { name = "a" }`, "id-of-a", "no-op", "no-op"},
-		"stale":           {`data "x_y" "d" { name = "a" }`, "older", "no-op", "replace"},
+		"same":            {`data "x_y" "d" { name = "a" }`, "id-of-a", "gap", "no-op"},
+		"stale":           {`data "x_y" "d" { name = "a" }`, "older", "gap", "replace"},
 		"other arguments": {`data "x_y" "d" { name = "b" }`, "id-of-a", "gap", "replace"},
 		// A real plan cannot know that the id will be the same.
 		"deferred": {"resource \"x_z\" \"new\" {}\ndata \"x_y\" \"d\" {\nname = \"a\"\ndepends_on = [x_z.new]\n}", "id-of-a", "replace", "replace"},

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/tffit/tffit/internal/tfstate"
 )
 
 func eachCapture(t *testing.T, test func(t *testing.T, dir string, planned *Plan)) {
@@ -57,8 +59,7 @@ func TestHCLGivesTheActionsOfTheRealPlan(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		read := &state{objects: map[Address]*stateObject{}}
-		read.addShown(planned.source.doc.Prior.Values.Root, secretSet{}, func(address Address) bool { return address.Data })
+		read := newState(planned.source.doc.Prior.Objects(func(address tfstate.Address) bool { return address.Data }))
 		p, err = p.Resolve(func(change *Change) (map[string]any, bool) {
 			if object := read.objects[change.Address]; object != nil {
 				return object.attributes, true

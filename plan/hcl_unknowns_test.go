@@ -65,15 +65,35 @@ func TestValuesThatMayBeOtherAreNoted(t *testing.T) {
 	notes := func(p *plan.Plan) string { return strings.Join(p.Notes, "\n") }
 	expectText(t, notes(loadFolder(t, folderOf(t, main, "prod.tfvars", "n = 9"))), "only -var-file would read prod.tfvars")
 	expect(t, "notes once all is given", notes(loadFolder(t, folderOf(t, main, "prod.tfvars", "n = 9"), plan.Variable{Name: "n", Value: "1"})), "")
+}
 
-	p := loadFolder(t, folderOf(t, `data "x_y" "d" {}
-		resource "x_y" "z" { count = data.x_y.d.n }`, "terraform.tfstate", rawState("data.x_y.d", `{"id": "1", "n": 1}`)))
-	expectText(t, notes(p), "may be stale: data.x_y.d")
-	p, err := p.Resolve(func(*plan.Change) (map[string]any, bool) { return map[string]any{"id": "1", "n": 2.0}, true })
-	if err != nil {
-		t.Fatal(err)
+func TestADataSourceTakesItsValueFromTheStateOnlyIfThatCannotBeStale(t *testing.T) {
+	for kind, want := range map[string][]string{
+		"x_y":           {"read data.x_y.d", "gap x_y.z existing=false"},
+		"template_file": {"create x_y.z[0]"},
+	} {
+		source := strings.ReplaceAll(`data "KIND" "d" { template = "1" }
+			resource "x_y" "z" { count = data.KIND.d.rendered }`, "KIND", kind)
+		state := rawState("data."+kind+".d", `{"id": "a", "template": "1", "rendered": "1"}`)
+		expect(t, kind, summaryOf(loadFolder(t, folderOf(t, source, "terraform.tfstate", state))), want)
 	}
-	expect(t, "notes once it is read", notes(p), "")
+}
+
+func TestTheStateIsUnknownWhereverItMayLieElsewhere(t *testing.T) {
+	const resource = `resource "x_y" "z" {}`
+	settings := func(block string) string { return "terraform {\n" + block + "\n}\n" + resource }
+	for name, dir := range map[string]string{
+		"a backend":          folderOf(t, settings(`backend "s3" {}`)),
+		"a state store":      folderOf(t, settings(`state_store "x_y" {}`)),
+		"a computed path":    folderOf(t, settings(`backend "local" { path = local.path }`)),
+		"what init recorded": folderOf(t, resource, ".terraform/terraform.tfstate", `{"backend": {"type": "gcs"}}`),
+		"Terragrunt":         folderOf(t, resource, "terragrunt.hcl", `include "root" {}`),
+		"another workspace":  folderOf(t, resource, "terraform.tfstate.d/blue/terraform.tfstate", rawState()),
+		"an encrypted file":  folderOf(t, resource, "terraform.tfstate", `{"encrypted_data": "AAAA"}`),
+	} {
+		expect(t, name, loadFolder(t, dir).StateUnknown, true)
+	}
+	expect(t, "no state at all", loadFolder(t, folderOf(t, resource)).StateUnknown, false)
 }
 
 func TestDefaultsThatTheApplyMayNotTakeAreUnknown(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tffit/tffit/internal/tfstate"
 )
 
 // fromJSON reads the output of `show -json` for a saved plan.
@@ -52,7 +54,7 @@ func fromJSON(data []byte) (*Plan, error) {
 		})
 	}
 	sortChanges(p.Changes)
-	addPriorState(p.Changes, doc.Prior.Values.Root)
+	addPriorState(p.Changes, &doc.Prior)
 	inheritCreateFirst(p.Changes)
 	markUnknowns(config, p.Changes, unknowns)
 	p.Counts, p.dropped = config.counts(p.Changes)
@@ -100,27 +102,24 @@ func engineOf(provider, known string) string {
 	return known
 }
 
-func addPriorState(changes []*Change, root stateModule) {
-	type object struct{ address, deposed string }
+func addPriorState(changes []*Change, prior *tfstate.Shown) {
+	type object struct {
+		address Address
+		deposed string
+	}
 	existing := map[object]*Change{}
 	for _, change := range changes {
 		if change.Action != Create {
-			existing[object{change.Address.String(), change.Deposed}] = change
+			existing[object{change.Address, change.Deposed}] = change
 		}
 	}
-	var walk func(module stateModule)
-	walk = func(module stateModule) {
-		for _, resource := range module.Resources {
-			if change := existing[object{resource.Address, resource.Deposed}]; change != nil {
-				change.Tainted = change.Tainted || resource.Tainted
-				change.DependedOn = resource.DependsOn
-			}
-		}
-		for _, child := range module.Children {
-			walk(child)
+	for _, stored := range prior.Objects(func(tfstate.Address) bool { return false }) {
+		change := existing[object{Address(stored.Address), stored.Deposed}]
+		if change != nil {
+			change.Tainted = change.Tainted || stored.Tainted
+			change.DependedOn = stored.DependsOn
 		}
 	}
-	walk(root)
 }
 
 // inheritCreateFirst marks the plain deletes of a block whose replaces show

@@ -9,6 +9,8 @@ import (
 
 	jsonv2 "github.com/go-json-experiment/json"
 	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tffit/tffit/internal/tfstate"
 )
 
 const howToMakeJSON = "make the plan with `tofu plan -out=tfplan && tofu show -json tfplan > plan.json`"
@@ -39,11 +41,7 @@ type document struct {
 		Reason string         `json:"reason"`
 		Change resourceChange `json:"resource_change"`
 	} `json:"deferred_changes"`
-	Prior struct {
-		Values struct {
-			Root stateModule `json:"root_module"`
-		} `json:"values"`
-	} `json:"prior_state"`
+	Prior  tfstate.Shown  `json:"prior_state"`
 	Config *tfjson.Config `json:"configuration"`
 	// Relevant lists the attributes that any change refers to, dynamic blocks included.
 	Relevant []struct {
@@ -94,36 +92,7 @@ func (c maskCache) decode(raw json.RawMessage) any {
 }
 
 func (r *resourceChange) address() Address {
-	return Address{Module: r.Module, Data: r.Mode == "data", Type: r.Type, Name: r.Name, Key: instanceKey(r.Index)}
-}
-
-func instanceKey(index any) string {
-	switch index := index.(type) {
-	case float64:
-		return indexKey(int(index))
-	case string:
-		return nameKey(index)
-	}
-	return ""
-}
-
-type stateModule struct {
-	Address   string `json:"address"`
-	Resources []struct {
-		Address   string   `json:"address"`
-		Mode      string   `json:"mode"`
-		Type      string   `json:"type"`
-		Name      string   `json:"name"`
-		Index     any      `json:"index"`
-		Provider  string   `json:"provider_name"`
-		Deposed   string   `json:"deposed_key"`
-		Tainted   bool     `json:"tainted"`
-		DependsOn []string `json:"depends_on"`
-		// Of a plan's, only those of data sources are ever decoded.
-		Values    json.RawMessage `json:"values"`
-		Sensitive json.RawMessage `json:"sensitive_values"`
-	} `json:"resources"`
-	Children []stateModule `json:"child_modules"`
+	return Address{Module: r.Module, Data: r.Mode == "data", Type: r.Type, Name: r.Name, Key: tfstate.Key(r.Index)}
 }
 
 // present records that a key exists, without the cost of decoding its value.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -60,11 +61,16 @@ func (s secretSet) add(value, mask any) {
 		}
 	case []any:
 		masks, _ := mask.([]any)
+		// The mask of a raw state names only some indexes.
+		byIndex, _ := mask.(map[string]any)
 		for i, item := range value {
-			if whole {
+			switch {
+			case whole:
 				s.add(item, true)
-			} else if i < len(masks) {
+			case i < len(masks):
 				s.add(item, masks[i])
+			case byIndex != nil:
+				s.add(item, byIndex[strconv.Itoa(i)])
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -13,6 +14,7 @@ import (
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/smithy-go/middleware"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
+	"golang.org/x/net/http/httpproxy"
 
 	"github.com/tffit/tffit/cloud/internal/readonly"
 )
@@ -50,18 +52,20 @@ func logAttempts(stack *middleware.Stack) error {
 }
 
 func newHTTPClient(args arguments) (*awshttp.BuildableClient, error) {
-	proxies := map[string]*url.URL{}
-	for scheme, name := range map[string]string{"http": "http_proxy", "https": "https_proxy"} {
-		if args[name] == "" {
-			continue
-		}
-		proxy, err := url.Parse(args[name])
-		if err != nil {
+	for _, name := range []string{"http_proxy", "https_proxy"} {
+		if _, err := url.Parse(args[name]); err != nil {
 			return nil, fmt.Errorf("%s is not a URL", name)
 		}
-		proxies[scheme] = proxy
 	}
-	return awshttp.NewBuildableClient().WithTimeout(time.Minute).WithTransportOptions(func(transport *http.Transport) {
+	proxies := httpproxy.FromEnvironment()
+	proxies.HTTPProxy = cmp.Or(args["http_proxy"], proxies.HTTPProxy)
+	// The provider sends HTTPS through http_proxy too.
+	proxies.HTTPSProxy = cmp.Or(args["https_proxy"], args["http_proxy"], proxies.HTTPSProxy)
+	proxies.NoProxy = cmp.Or(args["no_proxy"], proxies.NoProxy)
+	proxyFor := proxies.ProxyFunc()
+
+	client := awshttp.NewBuildableClient().WithTimeout(time.Minute)
+	return client.WithTransportOptions(func(transport *http.Transport) {
 		transport.TLSClientConfig.InsecureSkipVerify = args.isTrue("insecure")
 		transport.Proxy = func(request *http.Request) (*url.URL, error) {
 			// AWS never redirects these calls, and a signed one must reach no other
@@ -69,25 +73,7 @@ func newHTTPClient(args arguments) (*awshttp.BuildableClient, error) {
 			if request.Response != nil {
 				return nil, readonly.ErrUnknownHost
 			}
-			proxy := proxies[request.URL.Scheme]
-			if proxy == nil {
-				// The provider sends HTTPS through http_proxy too.
-				proxy = proxies["http"]
-			}
-			if proxy == nil {
-				return http.ProxyFromEnvironment(request)
-			}
-			if bypasses(args["no_proxy"], request.URL.Hostname()) {
-				return nil, nil
-			}
-			return proxy, nil
+			return proxyFor(request.URL)
 		}
 	}), nil
-}
-
-func bypasses(noProxy, host string) bool {
-	return slices.ContainsFunc(strings.Split(noProxy, ","), func(entry string) bool {
-		entry = strings.TrimSpace(entry)
-		return entry == "*" || entry != "" && strings.HasSuffix("."+host, "."+strings.TrimLeft(entry, "*."))
-	})
 }

@@ -1,76 +1,56 @@
 package main
 
 import (
-	"cmp"
-	"encoding/json"
+	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/tffit/tffit/internal/tfstate"
 	"github.com/tffit/tffit/plan"
 )
 
 const howToGiveState = "give it with `tofu state pull | tffit why --state - ...`"
 
-// A stateFile holds no more of a state than ids, since the rest may be secret.
-type stateFile struct {
-	Version   int
-	Resources []struct {
-		Module, Mode, Type, Name string
-		Instances                []struct {
-			Key        json.RawMessage `json:"index_key"`
-			Attributes struct{ ID any }
-		}
-	}
-}
-
-// readAddresses maps the ids of a state's servers and volumes to their addresses.
+// readAddresses maps the ids of a state's servers and volumes to their addresses. It
+// keeps no more of the state, since the rest may be secret.
 func readAddresses(path string) (map[string]string, error) {
-	var data []byte
-	var err error
-	if path = cmp.Or(path, localStatePath()); path == "-" {
-		data, err = io.ReadAll(os.Stdin)
-	} else {
-		data, err = os.ReadFile(path)
+	if path == "" {
+		local, elsewhere := tfstate.Folder{Dir: "."}.Locate()
+		if elsewhere != "" {
+			return nil, fmt.Errorf("the state %s; %s", elsewhere, howToGiveState)
+		}
+		path = local
 	}
+	objects, err := readState(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the state %s: %w; %s", path, withoutPath(err), howToGiveState)
 	}
-	var state stateFile
-	if json.Unmarshal(data, &state) != nil || state.Version != 4 {
-		return nil, fmt.Errorf("%s is not a state, or is encrypted; %s", path, howToGiveState)
-	}
 	addresses := map[string]string{}
-	for _, resource := range state.Resources {
-		if resource.Mode != "managed" || resource.Type != "openstack_compute_instance_v2" && !strings.HasPrefix(resource.Type, "openstack_blockstorage_volume_v") {
-			continue
-		}
-		for _, instance := range resource.Instances {
-			address := plan.Address{Module: resource.Module, Type: resource.Type, Name: resource.Name}
-			var name string
-			if json.Unmarshal(instance.Key, &name) == nil {
-				address.Key = fmt.Sprintf("[%q]", name)
-			} else if instance.Key != nil {
-				address.Key = "[" + string(instance.Key) + "]"
-			}
-			if id, given := instance.Attributes.ID.(string); given {
-				addresses[id] = address.String()
-			}
+	for _, object := range objects {
+		address := plan.Address(object.Address)
+		isServer := address.Type == "openstack_compute_instance_v2"
+		isVolume := strings.HasPrefix(address.Type, "openstack_blockstorage_volume_v")
+		id, given := object.Attributes["id"].(string)
+		if given && !address.Data && (isServer || isVolume) {
+			addresses[id] = address.String()
 		}
 	}
 	return addresses, nil
 }
 
-func localStatePath() string {
-	selected, _ := os.ReadFile(filepath.Join(cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform"), "environment"))
-	if workspace := cmp.Or(os.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), "default"); workspace != "default" {
-		return filepath.Join("terraform.tfstate.d", workspace, "terraform.tfstate")
+func readState(path string) ([]tfstate.Object, error) {
+	if path == "-" {
+		return tfstate.Read(os.Stdin)
 	}
-	return "terraform.tfstate"
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	objects, err := tfstate.Read(file)
+	return objects, errors.Join(err, file.Close())
 }
 
 // idsAt returns the ids at an instance's address, or under a resource's or a module's.

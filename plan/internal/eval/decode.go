@@ -1,13 +1,14 @@
 package eval
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tffit/tffit/internal/tfstate"
 )
 
 // A module is a folder as one call sees it.
@@ -239,9 +240,20 @@ func (l *loader) decodeSettings(m *module, body *hclsyntax.Body) {
 			}
 		case m.parent != nil:
 		case block.Type == "cloud":
-			l.Backend, l.Workspace = "cloud", cmp.Or(textOf(blockOf(block.Body, "workspaces"), "name"), l.Workspace)
-		case block.Type == "backend" && len(block.Labels) == 1:
-			l.Backend, l.StatePath, l.WorkspaceDir = block.Labels[0], textOf(block.Body, "path"), textOf(block.Body, "workspace_dir")
+			workspaces := blockOf(block.Body, "workspaces")
+			l.Folder.Backend = tfstate.Backend{
+				Type:           "cloud",
+				Workspace:      textOf(workspaces, "name"),
+				ManyWorkspaces: exprOf(workspaces, "tags") != nil,
+			}
+		case (block.Type == "backend" || block.Type == "state_store") && len(block.Labels) == 1:
+			isComputed := func(name string) bool { return exprOf(block.Body, name) != nil && textOf(block.Body, name) == "" }
+			l.Folder.Backend = tfstate.Backend{
+				Type:         block.Labels[0],
+				Path:         textOf(block.Body, "path"),
+				WorkspaceDir: textOf(block.Body, "workspace_dir"),
+				Computed:     isComputed("path") || isComputed("workspace_dir"),
+			}
 		}
 	}
 }

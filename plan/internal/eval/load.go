@@ -11,8 +11,10 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
+	"github.com/tffit/tffit/internal/tfstate"
 	"github.com/tffit/tffit/plan/internal/funcs"
 )
 
@@ -40,11 +42,11 @@ type Config struct {
 	Blocks   map[string]*Block
 	Moves    []Move
 	Removals []Removal
-	// Backend is the type of the backend, or empty. StatePath and WorkspaceDir are
-	// its arguments if it is "local".
-	Backend, StatePath, WorkspaceDir string
-	// DataDir is the folder that init fills.
-	DataDir, Workspace string
+	// Folder tells where the state is.
+	Folder tfstate.Folder
+
+	// workspace is the value of terraform.workspace.
+	workspace cty.Value
 
 	source    Source
 	functions map[string]function.Function
@@ -77,16 +79,14 @@ type loader struct {
 func Load(source Source) (config *Config, err error) {
 	c := &Config{source: source, functions: funcs.Table(source.Dir), Blocks: map[string]*Block{}, sources: map[string][]byte{}}
 	defer c.catch(&err)
-	c.DataDir = c.Path(cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform"))
-	selected, _ := os.ReadFile(filepath.Join(c.DataDir, "environment"))
-	c.Workspace = cmp.Or(os.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)))
+	c.Folder.Dir = source.Dir
 	l := &loader{
-		Config: c, installed: installedModules(c.DataDir),
+		Config: c, installed: installedModules(c.Folder.DataDir()),
 		parsed: map[string]hclsyntax.Blocks{}, ignores: map[*hclsyntax.Block][]Ignore{},
 	}
 	c.root = &module{dir: "."}
 	l.load(c.root)
-	c.Workspace = cmp.Or(c.Workspace, "default")
+	c.workspace = workspaceOf(c.Folder)
 	for _, name := range source.Variables {
 		if c.root.variables[name] == nil {
 			c.root.variables[name] = decodeVariable(c.root, &hclsyntax.Block{Labels: []string{name}, Body: &hclsyntax.Body{}})
@@ -96,13 +96,16 @@ func Load(source Source) (config *Config, err error) {
 	return c, nil
 }
 
-// Path returns a path that is relative to the root module as one that can be opened.
-func (c *Config) Path(name string) string {
-	if filepath.IsAbs(name) {
-		return name
+func workspaceOf(folder tfstate.Folder) cty.Value {
+	name, known := folder.Workspace()
+	if !known {
+		return cty.UnknownVal(cty.String).Mark(Doubt{Reason: "no workspace is selected", Cure: "set TF_WORKSPACE"})
 	}
-	return filepath.Join(c.source.Dir, name)
+	return cty.StringVal(name)
 }
+
+// Path returns a path that is relative to the root module as one that can be opened.
+func (c *Config) Path(name string) string { return c.Folder.Path(name) }
 
 // shown returns a path as messages give it: from the working directory if it is below that.
 func shown(name string) string {

@@ -29,7 +29,7 @@ func (r *run) reference(traversal hcl.Traversal, s scope) (cty.Value, *problem) 
 			"module": cty.StringVal(in.dir), "root": cty.StringVal("."), "cwd": cty.StringVal(filepath.ToSlash(cwd)),
 		}), traversal[1:])
 	case (root == "terraform" || root == "tofu") && name == "workspace":
-		return traverse(cty.StringVal(r.Workspace), traversal[2:])
+		return traverse(r.workspace, traversal[2:])
 	case root == "terraform" || root == "tofu" || root == "ephemeral":
 		return unknowable, nil
 	}

@@ -196,7 +196,7 @@ func (d *Demand) shareUnreachedFrees() {
 func (d *Demand) addUnknownFree(in *project.Project, free UnknownFree) {
 	for _, t := range d.Targets {
 		region := in.Target.Region
-		mayBeSame := in.Unreached != nil && (region == "" || region == t.Project.Target.Region)
+		mayBeSame := in.Unreached != nil && (region == "" || region == t.Target.Region)
 		if t.Project == in || mayBeSame {
 			t.UnknownFrees = append(t.UnknownFrees, free)
 		} else if in.Unreached == nil && in.Site == t.Site {
