@@ -1,18 +1,12 @@
 package aws
 
 import (
-	"fmt"
-
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/preflight/internal/apply"
 	"github.com/tffit/tffit/preflight/internal/rule"
 )
 
 var upgrade = rule.Cure{Text: "upgrade tffit", Waivable: true}
-
-func limitation(cure rule.Cure, format string, arguments ...any) rule.Reason {
-	return rule.Limitation{Text: fmt.Sprintf(format, arguments...), CuredBy: cure}
-}
 
 func describe(selector cloud.AWSSelector) string {
 	name := "provider aws"
@@ -26,63 +20,63 @@ func describe(selector cloud.AWSSelector) string {
 }
 
 func notInSnapshot(selector cloud.AWSSelector) rule.Reason {
-	return limitation(rule.Retake, "the snapshot does not hold the AWS target of %s", describe(selector))
+	return rule.Retake.Because("the snapshot does not hold the AWS target of %s", describe(selector))
 }
 
 func loginUnknown(l login) rule.Reason {
 	cure := rule.Cure{Text: "give the HCL with --config-dir, or set it to a constant or a plain variable"}
-	return limitation(cure, "%s of %s is not known, so tffit cannot log in as it does", l.unknown, describe(l.selector))
+	return cure.Because("%s of %s is not known, so tffit cannot log in as it does", l.unknown, describe(l.selector))
 }
 
 func wrongAccount(instance *apply.Instance, its, logins string) rule.Reason {
 	cure := rule.Cure{Text: "use the credentials that will apply, and give the HCL with --config-dir"}
-	return limitation(cure, "%s is in account %s, but the login is for account %s", instance.Address.Resource(), its, logins)
+	return cure.Because("%s is in account %s, but the login is for account %s", instance.Address.Resource(), its, logins)
 }
 
 func madeElsewhere(user, maker *apply.Instance) rule.Reason {
 	cure := rule.Cure{Text: "give both the same provider and region"}
-	return limitation(cure, "%s refers to %s, which another login or region makes", user.Address.Resource(), maker.Address.Resource())
+	return cure.Because("%s refers to %s, which another login or region makes", user.Address.Resource(), maker.Address.Resource())
 }
 
 func zoneMayBeOptedIn(zone string) rule.Reason {
-	return limitation(rule.Cure{Text: "opt in first, with -target"}, "the zone %s does not exist, unless the plan opts in to it", zone)
+	return rule.Cure{Text: "opt in first, with -target"}.Because("the zone %s does not exist, unless the plan opts in to it", zone)
 }
 
 func imageFromParameter(user *apply.Instance) rule.Reason {
 	cure := rule.Cure{Text: "read the parameter with a data source, and check a plan"}
-	return limitation(cure, "the image of %s comes from an SSM parameter at launch", user.Address.Resource())
+	return cure.Because("the image of %s comes from an SSM parameter at launch", user.Address.Resource())
 }
 
 func typeNotDescribed(name string) rule.Reason {
-	return limitation(rule.ByHand, "EC2 does not describe the instance type %s", name)
+	return rule.ByHand.Because("EC2 does not describe the instance type %s", name)
 }
 
 func noVolumeLimit(name string) rule.Reason {
-	return limitation(rule.ByHand, "EC2 gives no volume limit for %s", name)
+	return rule.ByHand.Because("EC2 gives no volume limit for %s", name)
 }
 
 func unknownFamily(name string) rule.Reason {
-	return limitation(upgrade, "tffit does not know which quota counts the instance type %s", name)
+	return upgrade.Because("tffit does not know which quota counts the instance type %s", name)
 }
 
 func unknownVolumeType(name string) rule.Reason {
 	cure := rule.Cure{Text: "check its spelling", Waivable: true}
-	return limitation(cure, "the limits and quotas of the volume type %q are not known to tffit", name)
+	return cure.Because("the limits and quotas of the volume type %q are not known to tffit", name)
 }
 
 func unknownVolumeState(id, state string) rule.Reason {
-	return limitation(rule.Cure{Text: "wait until it is available"}, "%s is in the state %q, which tffit does not know", id, state)
+	return rule.Cure{Text: "wait until it is available"}.Because("%s is in the state %q, which tffit does not know", id, state)
 }
 
 func misnamedQuota(q quota, name string) rule.Reason {
 	cure := rule.Cure{Text: "report this as a fault of tffit"}
-	return limitation(cure, "the quota %s is named %q, so it is not the %s quota", q.key, name, q.title)
+	return cure.Because("the quota %s is named %q, so it is not the %s quota", q.key, name, q.title)
 }
 
 func mayFillReservation(name string) rule.Reason {
-	return limitation(rule.ByHand, "a new %s may land in an unused Capacity Reservation, which is counted already", name)
+	return rule.ByHand.Because("a new %s may land in an unused Capacity Reservation, which is counted already", name)
 }
 
 func groupOnTrust(group *apply.Instance) rule.Reason {
-	return limitation(rule.Refresh, "%s may have fewer instances than its unrefreshed state says", group.Address.Resource())
+	return rule.Refresh.Because("%s may have fewer instances than its unrefreshed state says", group.Address.Resource())
 }

@@ -54,6 +54,11 @@ type Limitation struct {
 	CuredBy Cure
 }
 
+// Because returns a Limitation with this cure, and with a sentence as fmt.Sprintf makes it.
+func (c Cure) Because(format string, arguments ...any) Reason {
+	return Limitation{Text: fmt.Sprintf(format, arguments...), CuredBy: c}
+}
+
 func (l Limitation) String() string { return l.Text }
 func (l Limitation) Cure() Cure     { return l.CuredBy }
 

@@ -43,11 +43,11 @@ func beyondScheduler(w *Workload) rule.Reason {
 	spec := w.Pod.Spec
 	switch {
 	case cmp.Or(spec.SchedulerName, corev1.DefaultSchedulerName) != corev1.DefaultSchedulerName:
-		return limitation(acceptIt, "%s has a scheduler of its own", w.ID())
+		return acceptIt.Because("%s has a scheduler of its own", w.ID())
 	case len(spec.SchedulingGates) > 0:
-		return limitation(acceptIt, "%s has scheduling gates", w.ID())
+		return acceptIt.Because("%s has scheduling gates", w.ID())
 	case len(spec.ResourceClaims) > 0:
-		return limitation(acceptIt, "%s has resource claims", w.ID())
+		return acceptIt.Because("%s has resource claims", w.ID())
 	}
 	return nil
 }

@@ -134,7 +134,7 @@ func (c *Cluster) provision(claim *Claim) {
 			claim.Unbound = &Unbound{Evidence: "A claim with a selector is never provisioned" + noneFree}
 		}
 	case !claim.IsNew && !claim.WaitsForPod():
-		claim.doubt = limitation(checkLater, "%s is still waiting for the provisioner %s", claim.ID(), driver)
+		claim.doubt = checkLater.Because("%s is still waiting for the provisioner %s", claim.ID(), driver)
 	case refusesSharing(driver, claim.Spec):
 		if noCandidate {
 			evidence := fmt.Sprintf("The driver %s provisions no file system for many nodes", driver) + noneFree

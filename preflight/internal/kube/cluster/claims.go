@@ -216,7 +216,7 @@ func (c *Cluster) takeExisting(claim *Claim, existing *corev1.PersistentVolumeCl
 	}
 	claim.Volume = c.volumeOfClaim[claim.ID()]
 	if claim.Volume == nil && !c.Removes(object.ID{Kind: "PersistentVolume", Name: existing.Spec.VolumeName}) {
-		claim.doubt = limitation(checkLater, "%s is bound, but to a volume that was not seen", claim.ID())
+		claim.doubt = checkLater.Because("%s is bound, but to a volume that was not seen", claim.ID())
 	}
 }
 

@@ -94,7 +94,7 @@ func readDisk[T any](
 		case c.isInUse(v):
 		case c.isOnCloudOf(v):
 			cure := rule.Cure{Text: "have credentials for that cloud in the environment", Waivable: true}
-			r.Unchecked(limitation(cure, "the disks of %s were not read from their cloud", v.Driver))
+			r.Unchecked(cure.Because("the disks of %s were not read from their cloud", v.Driver))
 		default:
 			r.Assume(fmt.Sprintf("the disks of %s exist and are free; no node is a machine of that cloud", v.Driver))
 		}
@@ -124,7 +124,7 @@ func (c *Cluster) isOnCloudOf(v *Volume) bool {
 func notSeen(v *Volume) rule.Fact[Disk] {
 	cure := rule.Cure{Text: "log in to the cluster's own account; if that is the one, restore the disk"}
 	const format = "the disk %s of volume %s is gone, or is in an account that the login does not see"
-	return rule.Unknown[Disk](limitation(cure, format, v.Handle, v.Name))
+	return rule.Unknown[Disk](cure.Because(format, v.Handle, v.Name))
 }
 
 var lookAtIt = rule.Cure{Text: "look at the disk in its cloud, and check again"}
@@ -202,7 +202,7 @@ func (c *Cluster) readGCEDisk(v *Volume) rule.Fact[Disk] {
 			case !v.readOnly || user.Mode == "READ_WRITE":
 				disk.Holders = append(disk.Holders, machine)
 			case user.Mode == "":
-				disk.Doubt = limitation(lookAtIt, "the disk %s is attached to %s, in a mode that could not be read", v.Handle, machine)
+				disk.Doubt = lookAtIt.Because("the disk %s is attached to %s, in a mode that could not be read", v.Handle, machine)
 			}
 		}
 		return rule.Known(disk)
@@ -234,7 +234,7 @@ func (c *Cluster) readCinderVolume(v *Volume) rule.Fact[Disk] {
 		case strings.HasPrefix(found.Status, "error"), found.Status == "deleting", found.Status == "maintenance":
 			disk.Broken = found.Status
 		case found.Status != "available" && found.Status != "in-use":
-			disk.Doubt = limitation(lookAtIt, "the disk %s is in the state %s, which may or may not pass", v.Handle, found.Status)
+			disk.Doubt = lookAtIt.Because("the disk %s is in the state %s, which may or may not pass", v.Handle, found.Status)
 		}
 		for _, server := range found.Servers {
 			if !found.Multiattach {

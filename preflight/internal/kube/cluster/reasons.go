@@ -1,8 +1,6 @@
 package cluster
 
 import (
-	"fmt"
-
 	"github.com/tffit/tffit/preflight/internal/kube/nodepool"
 	"github.com/tffit/tffit/preflight/internal/rule"
 )
@@ -15,21 +13,17 @@ var (
 	acceptIt   = rule.ByHand
 )
 
-func limitation(cure rule.Cure, format string, arguments ...any) rule.Reason {
-	return rule.Limitation{Text: fmt.Sprintf(format, arguments...), CuredBy: cure}
-}
-
 // Doubt is the reason for something that may leave pods more room than is certain.
 func Doubt(format string, arguments ...any) rule.Reason {
-	return limitation(nodepool.MakeRoom, format, arguments...)
+	return nodepool.MakeRoom.Because(format, arguments...)
 }
 
 func unreachable(why string) rule.Reason {
 	const cure = "give the HCL with --config-dir, or give the provider a known host and have a kubeconfig context " +
 		"for that server, or check the objects as YAML"
-	return limitation(rule.Cure{Text: cure}, "the cluster was not read, because %s", why)
+	return rule.Cure{Text: cure}.Because("the cluster was not read, because %s", why)
 }
 
 func damaged(what string) rule.Reason {
-	return limitation(rule.Retake, "%s could not be read: the snapshot is damaged", what)
+	return rule.Retake.Because("%s could not be read: the snapshot is damaged", what)
 }

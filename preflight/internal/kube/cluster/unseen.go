@@ -76,7 +76,7 @@ func (u *Unseen) add(instance *apply.Instance, contents object.Contents) {
 	reason := contents.Hidden
 	if slices.ContainsFunc(contents.Bystanders, (*object.Bystander).MakesPods) {
 		const format = "%s has a pod template, but is of a kind that tffit does not know"
-		reason = limitation(acceptIt, format, instance.Address.Resource())
+		reason = acceptIt.Because(format, instance.Address.Resource())
 	}
 	if reason != nil {
 		u.Unread.Unchecked(reason, instance)
@@ -110,13 +110,13 @@ func mayGiveUpRoom(what any) rule.Reason { return Doubt("%s may give up room", w
 func (c *Cluster) MayBring(kinds ...string) rule.Reason {
 	switch {
 	case c.Planned != nil:
-		return limitation(applyFirst, "the new cluster may come with it")
+		return applyFirst.Because("the new cluster may come with it")
 	case c.Unseen.MayInstall():
-		return limitation(applyFirst, "%s may install it", words.List(c.Unseen.installers))
+		return applyFirst.Because("%s may install it", words.List(c.Unseen.installers))
 	}
 	for _, o := range c.Objects {
 		if !o.Gone && o.Nameless && slices.Contains(kinds, o.Kind) {
-			return limitation(applyFirst, "%s may get that name", o.Address)
+			return applyFirst.Because("%s may get that name", o.Address)
 		}
 	}
 	return nil

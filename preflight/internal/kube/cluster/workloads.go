@@ -152,7 +152,7 @@ func (c *Cluster) replicasOf(r rule.Reader, w *Workload) int {
 	}
 	if replicas > mostReplicas {
 		const format = "only %d of the %d replicas of %s were judged"
-		r.Unchecked(limitation(rule.Cure{Text: "ask for fewer"}, format, mostReplicas, replicas, w.ID()))
+		r.Unchecked(rule.Cure{Text: "ask for fewer"}.Because(format, mostReplicas, replicas, w.ID()))
 	}
 	return min(replicas, mostReplicas)
 }
