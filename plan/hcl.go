@@ -85,7 +85,7 @@ func (f *folder) plan(known answers) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Unrefreshed: true, answers: known, replan: f.plan}
+	p := &Plan{Unrefreshed: true, answers: known, replan: f.plan, mentions: f.mentions}
 	blocks := newBlockSet(f.config, result)
 	planner.addInstances(p, result, blocks)
 	planner.addLeftovers(p, result, blocks)

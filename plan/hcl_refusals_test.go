@@ -23,18 +23,17 @@ func refusal(t *testing.T, dir string, variables ...plan.Variable) string {
 
 func TestMistakesInHCL(t *testing.T) {
 	for main, parts := range map[string][]string{
-		"resource \"x_y\" \"a\" {\n  size = 1 +\n}":      {"main.tf:2", "2 | size = 1 +"},
-		`resource "x_y" "a" { size = var.typo }`:         {"main.tf:1", "var.typo is not declared"},
-		`resource "x_y" "a" { size = 1 + "a" }`:          {"main.tf:1", "number"},
-		`resource "x_y" "a" { count = -1 }`:              {"whole number"},
-		`resource "x_y" "a" { for_each = ["a"] }`:        {"a set of strings"},
-		`resource "x_y" "a" { provider = x.none }`:       {"x.none is not declared"},
-		`variable "v" { type = "list" }`:                 {"Terraform 0.11"},
-		`locals { v = "${list("a")}" }`:                  {"Terraform 0.11"},
-		"locals { a = 1 }\nlocals { a = 2 }":             {"main.tf:2", "declared twice"},
-		`module "m" { source = "./none" }`:               {"module.m", "cannot be read"},
-		`resorce_block "x_y" "a" {}`:                     {`"resorce_block"`},
-		`provider "x" { password = "hunter2" + var.no }`: {"password = ..."},
+		"resource \"x_y\" \"a\" {\n  size = 1 +\n}": {"main.tf:2", "Invalid expression"},
+		`resource "x_y" "a" { size = var.typo }`:    {"main.tf:1", "var.typo is not declared"},
+		`resource "x_y" "a" { size = 1 + "a" }`:     {"main.tf:1", "number"},
+		`resource "x_y" "a" { count = -1 }`:         {"whole number"},
+		`resource "x_y" "a" { for_each = ["a"] }`:   {"a set of strings"},
+		`resource "x_y" "a" { provider = x.none }`:  {"x.none is not declared"},
+		`variable "v" { type = "list" }`:            {"Terraform 0.11"},
+		`locals { v = "${list("a")}" }`:             {"Terraform 0.11"},
+		"locals { a = 1 }\nlocals { a = 2 }":        {"main.tf:2", "declared twice"},
+		`module "m" { source = "./none" }`:          {"module.m", "cannot be read"},
+		`resorce_block "x_y" "a" {}`:                {`"resorce_block"`},
 		"variable \"v\" {\ndefault = 2\nvalidation {\ncondition = var.v > 2\nerror_message = \"Too few.\"\n}\n}": {"var.v is not valid: Too few."},
 	} {
 		expectText(t, refusal(t, folderOf(t, main)), parts...)
@@ -49,6 +48,72 @@ func TestMistakesInHCL(t *testing.T) {
 	expectText(t, refusal(t, folderOf(t, secret), plan.Variable{Name: "typo"}), "-var typo")
 	expectText(t, refusal(t, folderOf(t, "", "terraform.tfstate", `{"version": 3}`)), "format 3")
 	expectText(t, refusal(t, folderOf(t, "", "terraform.tfstate", `[1]`)), "not a state")
+}
+
+func TestNoMessageRepeatsAValue(t *testing.T) {
+	const declared = "variable \"v\" { default = \"zq7\" }\n"
+	with := func(argument string) []string {
+		return []string{declared + "resource \"x_y\" \"a\" {\n" + argument + "\n}"}
+	}
+	for name, files := range map[string][]string{
+		"a line with a mistake":  with(`note = "mysql -pzq7 ${HOST}"`),
+		"a heredoc":              with("note = <<-E\nmysql -pzq7 ${HOST}\nE"),
+		"a string left open":     with(`note = "zq7`),
+		"a conversion":           with(`size = tonumber(var.v)`),
+		"a decoding":             with(`size = jsondecode(var.v)`),
+		"a network":              with(`cidr = cidrsubnet(var.v, 1, 1)`),
+		"content for a path":     with(`count = length(file(var.v))`),
+		"a key":                  with(`size = {a = 1}[var.v]`),
+		"a repeated key":         with(`tags = {for i in [1, 2] : var.v => i}`),
+		"a count":                with(`count = var.v`),
+		"an unknown count":       with(`count = timestamp() == "zq7" ? 1 : 0 # zq7`),
+		"a keyword of JSON":      {declared, "terraform.tfvars.json", `{"v": zq7}`},
+		"a value without quotes": {declared, "terraform.tfvars", `v = zq7`},
+		"a validation": {`variable "v" {
+			default = "zq7"
+			validation {
+			  condition     = length(var.v) > 8
+			  error_message = "${var.v} is too short."
+			}
+			}`},
+	} {
+		p, err := plan.Load(folderOf(t, files[0], files[1:]...), plan.Options{})
+		said := fmt.Sprint(err)
+		if err == nil {
+			said = fmt.Sprint(p.Gaps, p.Notes)
+		}
+		if !strings.Contains(said, ".tf") || strings.Contains(said, "zq7") {
+			t.Errorf("%s: %s", name, said)
+		}
+	}
+}
+
+func TestOnlyVariablesThatSizeOrPlaceAreShown(t *testing.T) {
+	p := loadFolder(t, folderOf(t, `
+		variable "n" { default = 2 }
+		variable "flavor" { default = "debian" }
+		variable "pin" { default = 2 }
+		variable "word" { default = "debian" }
+		variable "pick" { default = "b" }
+		variable "zone" {
+		  default   = "east"
+		  sensitive = true
+		}
+		resource "x_y" "a" {
+		  count             = var.n
+		  size              = 2
+		  flavor_name       = var.flavor
+		  image_name        = var.pick == "b" ? "debian" : "other"
+		  availability_zone = var.zone
+		  admin_pass        = "${var.word}${var.pin}"
+		}`))
+	var shown []string
+	for _, assignment := range strings.Fields("n=2 flavor=debian pin=2 word=debian pick=b zone=east") {
+		if name, value, _ := strings.Cut(assignment, "="); p.Shows(name, value) {
+			shown = append(shown, name)
+		}
+	}
+	expect(t, "shown", shown, []string{"n", "flavor"})
 }
 
 // chainOf makes locals that each refer to the one before, which the pattern calls X.

@@ -58,7 +58,10 @@ func fromJSON(data []byte) (*Plan, error) {
 	inheritCreateFirst(p.Changes)
 	markUnknowns(config, p.Changes, unknowns)
 	p.Counts, p.dropped = config.counts(p.Changes)
-	p.secrets, p.source, p.replan = secrets.longestFirst(), config, p.withIDs
+	p.secrets = secrets.longestFirst()
+	p.source = config
+	p.mentions = config.mentions
+	p.replan = p.withIDs
 	return p, nil
 }
 

@@ -23,6 +23,8 @@ type Plan struct {
 
 	dropped func(counts map[string]int) ([]Address, bool)
 	secrets []string
+	// mentions reports whether an argument of a block refers to a variable.
+	mentions func(block, argument, variable string) bool
 	// source is the configuration as plan JSON describes it, if the input was that.
 	source *jsonConfig
 	// replan makes the plan again with more answers than it was made with.

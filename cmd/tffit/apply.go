@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tffit/tffit/internal/shell"
 	"github.com/tffit/tffit/preflight"
 	"github.com/tffit/tffit/preflight/report"
 )
@@ -52,7 +53,7 @@ func (a apply) options() (preflight.Options, error) {
 	return options, nil
 }
 
-// remindOfSecrets says that the suggested applies lack the variables that were withheld.
+// remindOfSecrets says that the suggested applies need the variables that were withheld.
 func remindOfSecrets(result *report.Report, withheld []string) {
 	hasApplyCommand := func(s report.Suggestion) bool {
 		return len(s.Destroys) == 0 && (len(s.Steps) > 0 || len(s.Vars) > 0)
@@ -60,6 +61,6 @@ func remindOfSecrets(result *report.Report, withheld []string) {
 	if len(withheld) == 0 || !slices.ContainsFunc(result.Suggestions, hasApplyCommand) {
 		return
 	}
-	const reminder = "The commands leave out each -var that may be secret (%s). Add them again, or set TF_VAR_%s."
-	result.Advice = append(result.Advice, fmt.Sprintf(reminder, strings.Join(withheld, ", "), withheld[0]))
+	const reminder = "The commands do not repeat a -var that may be secret (%s). Set each in the shell first, as in %s=VALUE."
+	result.Advice = append(result.Advice, fmt.Sprintf(reminder, strings.Join(withheld, ", "), shell.Variable(withheld[0])))
 }

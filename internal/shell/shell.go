@@ -1,7 +1,10 @@
 // Package shell writes the commands that tffit suggests.
 package shell
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // Word quotes a word for a POSIX shell, if it needs that.
 func Word(word string) string {
@@ -11,3 +14,8 @@ func Word(word string) string {
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
+
+var notInName = regexp.MustCompile(`\W`)
+
+// Variable returns the name of the shell's variable that stands for one of a configuration.
+func Variable(name string) string { return "TF_VAR_" + notInName.ReplaceAllString(name, "_") }

@@ -77,15 +77,17 @@ func holdsText(value cty.Value) bool {
 }
 
 func failedCall(name string, args []cty.Value, failed *problem) (cty.Value, *problem) {
-	all, marks := cty.TupleVal(args).UnmarkDeep()
-	if _, secret := marks[sensitive]; secret {
-		failed.text = "the call of " + name + " fails on a sensitive value"
-	}
+	all, _ := cty.TupleVal(args).UnmarkDeep()
 	// The types of unknown values are not those that a provider would give them.
 	if !all.IsWhollyKnown() {
 		return traced(cty.DynamicVal, args).Mark(Doubt{}), nil
 	}
+	// The function's own message may repeat an argument, and so a secret.
+	failed.text = "the call of " + name + " fails on its arguments"
 	failed.local = strings.Contains(name, "file")
+	if failed.local {
+		failed.text += ", or the file is not there"
+	}
 	return cty.DynamicVal, failed
 }
 

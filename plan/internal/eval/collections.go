@@ -37,10 +37,7 @@ func element(collection, key cty.Value, at hcl.Range) (cty.Value, *problem) {
 	}
 	value, diagnostics := hcl.Index(inner, plainKey, &at)
 	if diagnostics.HasErrors() {
-		if key.HasMark(sensitive) || !isKey(plainKey) {
-			return cty.DynamicVal, problemAt(at, "this %s has no such element", inner.Type().FriendlyName())
-		}
-		return cty.DynamicVal, problemAt(at, "this %s has no element %s", kindName(inner), keyText(plainKey))
+		return cty.DynamicVal, problemAt(at, "this %s has no such element", kindName(inner))
 	}
 	return value.WithSameMarks(collection).WithMarks(flagsOf(key)), nil
 }

@@ -1,19 +1,20 @@
 package eval
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
 // ErrInternal marks a fault of the evaluator rather than of the configuration.
 var ErrInternal = errors.New("tffit could not evaluate this configuration")
 
-// A problem is a mistake at a place in the source. One that is returned can be
+// A problem is a mistake at a place in the source. Its text holds no value and no
+// line of the source, since either may be a secret. One that is returned can be
 // caught by try. One that is passed to panic ends the work; see Config.catch.
 type problem struct {
 	at   hcl.Range
@@ -32,6 +33,8 @@ func refuseOldSyntax(at hcl.Range, what string) {
 	refuse(at, "%s is the syntax of Terraform 0.11, which tffit does not read; rewrite it with `terraform 0.12upgrade`", what)
 }
 
+var quotedWords = regexp.MustCompile(`"[^"]*\w[^"]*"`)
+
 // firstProblem returns nil if there is no error among the diagnostics.
 func firstProblem(diagnostics hcl.Diagnostics) *problem {
 	for _, diagnostic := range diagnostics {
@@ -39,6 +42,8 @@ func firstProblem(diagnostics hcl.Diagnostics) *problem {
 			continue
 		}
 		detail, _, _ := strings.Cut(diagnostic.Detail, "\n")
+		// The library quotes what it could not read, and that may be a secret.
+		detail = quotedWords.ReplaceAllString(detail, `"..."`)
 		found := &problem{text: strings.TrimRight(diagnostic.Summary+": "+detail, ".: ")}
 		if diagnostic.Subject != nil {
 			found.at = *diagnostic.Subject
@@ -70,41 +75,35 @@ func (c *Config) catch(err *error) {
 	switch cause := recover().(type) {
 	case nil:
 	case *problem:
-		*err = errors.New(cause.String() + c.snippet(cause.at))
+		*err = errors.New(cause.String())
 	default:
 		// The text of a panic in cty may hold a value, and so a secret.
 		*err = fmt.Errorf("%w (%T); check its plan instead", ErrInternal, cause)
 	}
 }
 
-var secretArgument = regexp.MustCompile(`(?i)((?:pass|secret|token|credential|_key|default)\w*"?\s*[=:]?\s*)["<].*`)
-
-// snippet is empty for a file of variables, as those hold the secrets.
-func (c *Config) snippet(at hcl.Range) string {
-	line := 0
-	for text := range bytes.Lines(c.sources[at.Filename]) {
-		if line++; line == at.Start.Line && len(bytes.TrimSpace(text)) > 0 {
-			return fmt.Sprintf("\n  %d | %s", line, excerpt(text))
-		}
-	}
-	return ""
-}
-
-func excerpt(source []byte) string {
-	const longest = 120
-	text := strings.Join(strings.Fields(string(source[:min(len(source), 8*longest)])), " ")
-	text = strings.Map(func(r rune) rune {
-		if r < ' ' || r == 0x7f {
-			return -1
-		}
-		return r
-	}, secretArgument.ReplaceAllString(text, "${1}..."))
-	if runes := []rune(text); len(runes) > longest {
-		return string(runes[:longest]) + "..."
-	}
-	return text
-}
-
+// sourceText returns a valid expression on one line, without its strings and comments.
 func (c *Config) sourceText(at hcl.Range) string {
-	return excerpt(at.SliceBytes(c.sources[at.Filename]))
+	const longest = 120
+	source := at.SliceBytes(c.sources[at.Filename])
+	tokens, _ := hclsyntax.LexExpression(source, "", hcl.InitialPos)
+	var text strings.Builder
+	end := 0
+	for _, token := range tokens {
+		text.Write(source[end:token.Range.Start.Byte])
+		end = token.Range.End.Byte
+		switch token.Type {
+		case hclsyntax.TokenQuotedLit, hclsyntax.TokenStringLit:
+			text.WriteString("...")
+		case hclsyntax.TokenComment:
+			text.WriteString(" ")
+		default:
+			text.Write(token.Bytes)
+		}
+	}
+	line := []rune(strings.Join(strings.Fields(text.String()), " "))
+	if len(line) > longest {
+		return string(line[:longest]) + "..."
+	}
+	return string(line)
 }

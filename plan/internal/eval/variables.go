@@ -155,9 +155,10 @@ func (r *run) require(condition *hclsyntax.Body, s scope, subject string) {
 	if holds, failed := r.eval(expr, s); r.Lenient || failed != nil || !bare(holds).RawEquals(cty.False) {
 		return
 	}
-	message, failed := r.eval(requiredExpr(condition, "error_message"), s)
-	if failed != nil || message.IsMarked() || !isKey(message) {
-		message = cty.StringVal("its condition is false")
+	// A message that is put together often repeats the value, which may be a secret.
+	message, isLiteral := literalText(requiredExpr(condition, "error_message"))
+	if !isLiteral {
+		message = "its condition is false"
 	}
-	refuse(expr.Range(), "%s is not valid: %s", subject, strings.Join(strings.Fields(keyName(message)), " "))
+	refuse(expr.Range(), "%s is not valid: %s", subject, strings.Join(strings.Fields(message), " "))
 }

@@ -47,9 +47,18 @@ func (c Command) line(p *plan.Plan, vars map[string]int, targets []string, paral
 		args = append(args, c.Scope...)
 	}
 	for i, arg := range args {
-		args[i] = shell.Word(arg)
+		args[i] = quoted(arg)
 	}
 	return strings.Join(args, " ")
+}
+
+// quoted takes a -var that has no value from the shell, which stops if that has none either.
+func quoted(arg string) string {
+	name, isVar := strings.CutPrefix(arg, "-var=")
+	if !isVar || strings.Contains(name, "=") {
+		return shell.Word(arg)
+	}
+	return fmt.Sprintf(`%s"${%s?}"`, shell.Word(arg+"="), shell.Variable(name))
 }
 
 func setsOneOf(arg string, vars map[string]int) bool {
