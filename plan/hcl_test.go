@@ -108,7 +108,7 @@ func TestWhatCannotBeKnownIsAGap(t *testing.T) {
 		"create x_y.file", "gap x_y.file existing=false", "gap x_y.computed existing=false", "gap x_y.function existing=false",
 		"gap x_y.missing existing=true", "gap module.remote existing=false", "gap module.some.x_y.inner existing=false",
 	})
-	expectText(t, fmt.Sprint(p.Gaps, p.Notes), "count = var.n + 1 (", "main.tf:3", "-var n=VALUE", "absent.pub", "tofu init", "no value for var.n")
+	expectText(t, fmt.Sprint(p.Gaps, p.Notes), "count = var.n + 1 (", "main.tf:3", "-var n=VALUE", "main.tf:6", "the file is not there", "tofu init", "no value for var.n")
 }
 
 func TestNestedBlocks(t *testing.T) {
