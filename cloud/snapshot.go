@@ -1,15 +1,20 @@
 package cloud
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"time"
+
+	"github.com/tffit/tffit/internal/textfile"
 )
 
 const formatVersion = "1"
+
+const sizeLimit = 256 * textfile.MiB
 
 // A Snapshot is what was read from the clouds at one time. It holds no secret.
 type Snapshot struct {
@@ -38,8 +43,12 @@ func (s *Snapshot) Encode(w io.Writer) error {
 
 // Decode reads what Encode wrote, in this or any earlier release.
 func Decode(r io.Reader) (*Snapshot, error) {
+	data, err := textfile.Read(r, sizeLimit)
+	if err != nil {
+		return nil, err
+	}
 	file := snapshotFile{Snapshot: &Snapshot{}}
-	err := json.NewDecoder(r).Decode(&file)
+	err = json.NewDecoder(bytes.NewReader(data)).Decode(&file)
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
 		return nil, errors.New("the snapshot is cut short; take it again with `tffit snapshot`")

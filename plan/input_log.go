@@ -100,6 +100,7 @@ func lineAt(text []byte, offset int) int { return 1 + bytes.Count(text[:offset],
 var mistakes = []struct{ sign, message string }{
 	{`\A(?s:.{257})ustar`, "this is a tar archive; unpack it, and name the plan in it"},
 	{`\A(BZh[1-9]|.7zXZ\x00|\(./.)`, "this is packed with something other than gzip; unpack it first"},
+	{`\A.{0,2}\x00{0,5}[\s{]\x00`, "this text is in UTF-32, or in UTF-16 without a byte order mark; save it as UTF-8"},
 	{`\x00`, "this is a binary file, but not a saved plan; " + howToMakeJSON},
 	{`"@module": ?"(tofu|terraform)\.ui"`, "this is the event stream of `plan -json`, which leaves out the values; " + howToMakeJSON},
 	{`will perform the following actions|used the selected providers to generate|No changes\.|Plan:\S* (\d+ to import, )?\d+ to add|Refreshing state\.\.\.`,

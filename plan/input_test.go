@@ -80,7 +80,6 @@ func TestFilesAsPeopleHaveThemGiveTheCleanResult(t *testing.T) {
 		"byte order mark":   "\ufeff" + smallPlan,
 		"PowerShell":        utf16Of("\ufeff"+smallPlan+"\r\n", binary.LittleEndian),
 		"big-endian":        utf16Of("\ufeff"+smallPlan, binary.BigEndian),
-		"UTF-16, no mark":   utf16Of(smallPlan, binary.LittleEndian),
 		"CRLF":              indented,
 		"gzip":              gzipOf(smallPlan),
 		"gzip of UTF-16":    gzipOf(utf16Of("\ufeff"+smallPlan, binary.LittleEndian)),
@@ -98,6 +97,11 @@ func TestFilesAsPeopleHaveThemGiveTheCleanResult(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestAnotherEncodingIsNamedAsTheCause(t *testing.T) {
+	_, err := read(utf16Of(smallPlan, binary.LittleEndian))
+	expectCauseAndCure(t, err, "stdin", "UTF-8")
 }
 
 func TestHugeInputIsRefused(t *testing.T) {

@@ -57,7 +57,8 @@ func openSaved(data []byte) (*zip.Reader, error) {
 	// The reader refuses a member that is larger than it says.
 	var total uint64
 	for _, file := range archive.File {
-		if total += min(file.UncompressedSize64, mostInputBytes+1); total > mostInputBytes {
+		total += min(file.UncompressedSize64, uint64(inputLimit)+1)
+		if total > uint64(inputLimit) {
 			return nil, errInputTooLarge
 		}
 	}

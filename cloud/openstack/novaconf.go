@@ -6,12 +6,14 @@ import (
 	"io/fs"
 	"maps"
 	"math"
-	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"gopkg.in/ini.v1"
+
+	"github.com/tffit/tffit/internal/textfile"
 )
 
 // A settingKind names the values that a setting takes, as an error would.
@@ -75,12 +77,15 @@ var novaSettings = map[string]settingKind{
 	"workarounds.disable_group_policy_check_upcall": boolSetting,
 }
 
+// The sample nova.conf, with the help of every option, is far below one MiB.
+const novaConfLimit = 4 * textfile.MiB
+
 // ReadNovaConf returns the scheduling settings of a nova.conf, keyed as
 // [cloud.OpenStack.NovaConf] is. Booleans become "true" or "false", and
 // references such as $name are expanded. The result holds no secret, and no error
 // quotes a value.
 func ReadNovaConf(path string) (map[string]string, error) {
-	content, err := os.ReadFile(path)
+	content, err := textfile.ReadFile(path, novaConfLimit)
 	if err != nil {
 		var cause *fs.PathError
 		if errors.As(err, &cause) {
@@ -92,7 +97,7 @@ func ReadNovaConf(path string) (map[string]string, error) {
 	file, err := ini.LoadSources(ini.LoadOptions{
 		IgnoreInlineComment: true, IgnoreContinuation: true, AllowPythonMultilineValues: true,
 	}, content)
-	if err != nil {
+	if err != nil || !startsWithSection(content) {
 		return nil, fmt.Errorf("%s is not an INI file; give the path of the scheduler's nova.conf", path)
 	}
 
@@ -109,6 +114,21 @@ func ReadNovaConf(path string) (map[string]string, error) {
 	}
 	return settings, nil
 }
+
+// startsWithSection holds a file to oslo.config's rule that every option is in a
+// section. The INI library would take JSON or YAML for options that precede one.
+func startsWithSection(content []byte) bool {
+	for line := range strings.Lines(string(content)) {
+		line = strings.TrimSpace(line)
+		isComment := strings.HasPrefix(line, "#") || strings.HasPrefix(line, ";")
+		if line != "" && !isComment {
+			return sectionHeader.MatchString(line)
+		}
+	}
+	return true
+}
+
+var sectionHeader = regexp.MustCompile(`^\[[\w .:-]+\]$`)
 
 // A novaConf holds all options of the file as they are written, passwords included.
 type novaConf map[option]string

@@ -61,6 +61,10 @@ func TestNovaConfErrorsQuoteNothing(t *testing.T) {
 		"[scheduler]\nmax_attempts = 1.5":                  "[scheduler] max_attempts must be a whole number",
 		"[filter_scheduler]\nram_weight_multiplier = high": "ram_weight_multiplier must be a number",
 		"[database]\nhunter2":                              "not an INI file",
+		`{"admin_pass": "hunter2"}`:                        "not an INI file",
+		`[{"admin_pass": "hunter2"}]`:                      "not an INI file",
+		"# clouds.yaml\nclouds:\n  password: hunter2":      "not an INI file",
+		strings.Repeat("#", 5<<20):                         "larger than 4 MiB",
 	} {
 		if _, err := readConf(t, content); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want %q and no secret", err, want)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -31,11 +30,12 @@ func (f *cloudFlags) readCapacity(ctx context.Context) (*cloud.Snapshot, error) 
 
 func loadCapacity(ctx context.Context, location string) (*cloud.Snapshot, error) {
 	if !strings.Contains(location, "://") {
-		data, err := os.ReadFile(location)
+		file, err := os.Open(location)
 		if err != nil {
 			return nil, fmt.Errorf("%w; ask the cloud's operator for the file", withoutPath(err))
 		}
-		return cloud.Decode(bytes.NewReader(data))
+		defer func() { _ = file.Close() }()
+		return cloud.Decode(file)
 	}
 	address, err := url.Parse(location)
 	if err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" {

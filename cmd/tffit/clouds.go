@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -89,13 +88,14 @@ func (f *cloudFlags) readSnapshotFile(path string) (*cloud.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("--snapshot %s: %w; make one with `tffit snapshot PLAN -o FILE`", path, withoutPath(err))
 	}
-	snapshot, err := cloud.Decode(bytes.NewReader(data))
+	defer func() { _ = file.Close() }()
+	snapshot, err := cloud.Decode(file)
 	if err != nil {
-		return nil, fmt.Errorf("--snapshot %s: %w", path, err)
+		return nil, fmt.Errorf("--snapshot %s: %w", path, withoutPath(err))
 	}
 	if novaConf != nil {
 		for _, target := range snapshot.OpenStack {

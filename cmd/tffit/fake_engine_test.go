@@ -48,6 +48,8 @@ func fakeEngine() {
 		fmt.Print("engine was told: ", answer)
 	case "break":
 		os.Exit(7)
+	case "crash":
+		os.Exit(2)
 	case "wait":
 		fmt.Println("engine got:", <-signals)
 		// Like the release of a lock, this takes a moment, and a second signal spoils it.

@@ -31,8 +31,8 @@ saved in a private folder and removed.
 
 ` + exitCodesHelp + `
 
-The exit code of a plan that did not succeed is passed on, and so is the 2 of
--detailed-exitcode when the check passes.`,
+The exit code of a plan that did not succeed is passed on, with 1 in place of 2.
+The 2 of -detailed-exitcode is passed on when the check passes.`,
 		Example: `  tffit plan -var-file=prod.tfvars -out=tfplan && tofu apply tfplan
   tffit -chdir=prod plan -target=module.db --os-admin-cloud prod-reader
   tffit plan --engine terraform -detailed-exitcode --output junit=tffit.xml`,
@@ -84,10 +84,14 @@ func (g *gate) runPlan(command *cobra.Command, args []string) error {
 	child, screen := g.planProcess(next, args, flags)
 	status, err := runChild(ctx, child, signals)
 	hasChanges := status == exitHasChanges && flags.on("detailed-exitcode")
+	failed := status != exitOK && !hasChanges && !errors.Is(ctx.Err(), context.DeadlineExceeded)
 	switch {
 	case err != nil && ctx.Err() == nil:
 		return fmt.Errorf("%s plan: %w", next.engine, err)
-	case status != exitOK && !hasChanges && !errors.Is(ctx.Err(), context.DeadlineExceeded):
+	case failed && status == exitHasChanges:
+		// Go programs end with 2 when they crash, and a pipeline would read that as "go ahead".
+		return fmt.Errorf("%s plan failed with exit code 2", next.engine)
+	case failed:
 		return status
 	case ctx.Err() != nil:
 		return cutShort(ctx, g.timeout)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,12 +13,15 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/tffit/tffit/internal/textfile"
 )
 
 const (
 	settingsFileName = ".tffit.hcl"
 	versionKey       = "format_version"
 	settingsVersion  = "1"
+	settingsLimit    = 4 * textfile.MiB
 )
 
 // choicesInFile reads the nearest settings file, and looks no further up than the
@@ -27,7 +29,7 @@ const (
 func choicesInFile() ([]choice, error) {
 	path := settingsFileName
 	for range max(len(foldersToRoot()), 1) {
-		data, err := os.ReadFile(path)
+		data, err := textfile.ReadFile(path, settingsLimit)
 		if err == nil {
 			return parseSettings(path, data)
 		}

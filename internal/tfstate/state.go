@@ -13,11 +13,11 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/tffit/tffit/internal/textfile"
 )
 
-const largest = 256 << 20
+const sizeLimit = 256 * textfile.MiB
 
 // Errors of Read that a caller may want to tell apart.
 var (
@@ -87,16 +87,12 @@ type file struct {
 
 // Read returns the objects of a state, those of data sources included.
 func Read(reader io.Reader) ([]Object, error) {
-	// PowerShell saves output as UTF-16.
-	text := transform.NewReader(reader, unicode.BOMOverride(transform.Nop))
-	data, err := io.ReadAll(io.LimitReader(text, largest+1))
+	data, err := textfile.Read(reader, sizeLimit)
 	switch {
 	case err != nil:
 		return nil, err
 	case len(data) == 0:
 		return nil, ErrEmpty
-	case len(data) > largest:
-		return nil, fmt.Errorf("the state is larger than %d MiB, which is tffit's limit", largest>>20)
 	}
 	var state file
 	err = json.Unmarshal(data, &state)

@@ -4,11 +4,13 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tffit/tffit/internal/textfile"
 )
 
 // The limits are those of docs/hcl.md.
 const (
-	maxFileBytes    = 4 << 20
+	fileLimit       = 4 * textfile.MiB
 	maxSourceBytes  = 16 << 20
 	maxFileTokens   = 600_000
 	maxSourceTokens = 1_500_000

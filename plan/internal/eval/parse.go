@@ -3,38 +3,28 @@ package eval
 import (
 	"bytes"
 	"errors"
-	"io"
 	"io/fs"
 	"regexp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/tffit/tffit/internal/textfile"
 )
 
 // An Ignore is a "tffit:ignore RULE reason" comment.
 type Ignore struct{ Rule, Reason string }
 
-// ReadText reads a file that may have a byte order mark, or be in UTF-16. It
-// stops one byte after the limit.
-func ReadText(file io.Reader, limit int64) ([]byte, error) {
-	return io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), limit+1))
-}
-
 func readSource(shown string, open func() (fs.File, error)) []byte {
 	var data []byte
 	file, err := open()
 	if err == nil {
-		data, err = ReadText(file, maxFileBytes)
+		data, err = textfile.Read(file, fileLimit)
 		err = errors.Join(err, file.Close())
 	}
 	if err != nil {
 		refuse(hcl.Range{Filename: shown}, "%v", withoutPath(err))
-	}
-	if len(data) > maxFileBytes {
-		refuse(hcl.Range{Filename: shown}, "the file is larger than %d MiB, which is tffit's limit", maxFileBytes>>20)
 	}
 	return data
 }

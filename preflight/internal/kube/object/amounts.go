@@ -2,6 +2,7 @@ package object
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,18 @@ import (
 // Endless stands for an amount that is not known, taken in the plan's favour. The sum of
 // more than this over all replicas could overflow.
 const Endless = 1 << 49
+
+// Parsing and comparing take time that grows with a quantity's digits and its exponent.
+const longestQuantity = 64
+
+var hugeExponent = regexp.MustCompile(`[eE][+-]?0*[1-9][0-9]{2}`)
+
+func parseQuantity(text string) (resource.Quantity, error) {
+	if len(text) > longestQuantity || hugeExponent.MatchString(text) {
+		return resource.Quantity{}, resource.ErrNumeric
+	}
+	return resource.ParseQuantity(text)
+}
 
 // AmountOf counts CPUs in thousandths, and all else in whole units.
 func AmountOf(name string, quantity resource.Quantity) int64 {

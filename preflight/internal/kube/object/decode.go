@@ -114,7 +114,7 @@ func (d *decoder) isLeftOut(given content, t reflect.Type, field string) bool {
 func (d *decoder) fill(given content, into reflect.Value, path []string) (valid bool) {
 	switch target := into.Addr().Interface().(type) {
 	case *resource.Quantity:
-		quantity, err := resource.ParseQuantity(strings.TrimSpace(given.text))
+		quantity, err := parseQuantity(strings.TrimSpace(given.text))
 		*target = quantity
 		// No node has more, and sums of more could overflow.
 		return err == nil && quantity.Sign() >= 0 && quantity.CmpInt64(1<<60) < 0
