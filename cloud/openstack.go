@@ -83,6 +83,9 @@ type Image struct {
 	Owner       string   `json:"owner,omitempty"`
 	CreatedAt   string   `json:"created_at,omitempty"`
 	Tags        []string `json:"tags,omitempty"`
+	// DefinesDevices means that it has block devices of its own, as the snapshot of a
+	// server that booted from a volume does.
+	DefinesDevices bool `json:"defines_devices,omitempty"`
 	// Properties has only those that bear on placement: hw_*, img_*, os_*,
 	// trait:*, architecture, hypervisor_type and cinder_img_volume_type.
 	Properties map[string]string `json:"properties,omitempty"`

@@ -9,6 +9,9 @@ type Network struct {
 	Shared    bool     `json:"shared,omitempty"`
 	Subnets   []string `json:"subnets,omitempty"`
 	Tags      []string `json:"tags,omitempty"`
+	// Namesakes counts other projects' private networks of the same name. Only an
+	// administrator is shown those, and they are not listed.
+	Namesakes int `json:"namesakes,omitempty"`
 }
 
 // A Subnet is a Neutron subnet that the project can see.

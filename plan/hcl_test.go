@@ -111,6 +111,25 @@ func TestWhatCannotBeKnownIsAGap(t *testing.T) {
 	expectText(t, fmt.Sprint(p.Gaps, p.Notes), "count = var.n + 1 (", "main.tf:3", "-var n=VALUE", "main.tf:6", "the file is not there", "tofu init", "no value for var.n")
 }
 
+func TestADynamicBlockWithoutElementsMayNameWhatIsNotDeclared(t *testing.T) {
+	const main = `
+		resource "x_y" "a" {
+		  dynamic "disk" {
+		    for_each = %s
+		    content { id = x_y.absent.id }
+		  }
+		}`
+	p := loadFolder(t, folderOf(t, fmt.Sprintf(main, "[]")))
+	expect(t, "plan", summaryOf(p), []string{"create x_y.a"})
+
+	p, err := plan.Load(folderOf(t, fmt.Sprintf(main, "[1]")), plan.Options{})
+	said := fmt.Sprint(err)
+	if err == nil {
+		said = fmt.Sprint(p.Gaps)
+	}
+	expectText(t, said, "x_y.absent is not declared")
+}
+
 func TestNestedBlocks(t *testing.T) {
 	p := loadFolder(t, folderOf(t, `
 		resource "x_y" "a" {}
@@ -233,6 +252,7 @@ func TestActionsWithoutTheProvider(t *testing.T) {
 		{"openstack_compute_instance_v2", server, "user_data = \"hello\"\nflavor_name = \"l\"", "update"},
 		{"openstack_compute_instance_v2", server, "user_data = \"hello\"\nnetwork { name = \"other\" }", "replace"},
 		{"openstack_compute_instance_v2", server, `flavor_name = "s"`, "replace"},
+		{"openstack_compute_instance_v2", `{"flavor_name": "", "flavor_id": ""}`, `flavor_name = "s"`, "replace"},
 		{"openstack_compute_instance_v2", server, `user_data = provider::x::y()`, "gap"},
 		{"openstack_blockstorage_volume_v3", `{"size": 10, "volume_type": "a"}`, `size = "10"`, "no-op"},
 		{"openstack_blockstorage_volume_v3", `{"size": 10, "volume_type": "a"}`, `volume_type = "b"`, "replace"},

@@ -101,7 +101,7 @@ func TestFilesAsPeopleHaveThemGiveTheCleanResult(t *testing.T) {
 
 func TestAnotherEncodingIsNamedAsTheCause(t *testing.T) {
 	_, err := read(utf16Of(smallPlan, binary.LittleEndian))
-	expectCauseAndCure(t, err, "stdin", "UTF-8")
+	expectCauseAndCure(t, err, "stdin", "without a byte order mark")
 }
 
 func TestHugeInputIsRefused(t *testing.T) {

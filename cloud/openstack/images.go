@@ -38,7 +38,9 @@ func (i *image) UnmarshalJSON(data []byte) error {
 			properties[name] = text
 		}
 	}
+	devices, _ := members["block_device_mapping"].(string)
 	i.Image = fixed.Image
+	i.DefinesDevices = devices != "" && devices != "[]"
 	i.MinDiskGB, i.MinRAMMB = fixed.MinDisk, fixed.MinRAM
 	i.Tags, i.Properties = sorted(i.Tags), nilIfEmpty(properties)
 	return nil

@@ -23,12 +23,19 @@ func (p *pass) listNetworks(ctx context.Context) ([]cloud.Network, error) {
 	}
 	c := neutronList("networks", "id", "name", "project_id", "router:external", "shared", "subnets", "tags")
 	listed, err := listSurely[network](ctx, p.own.neutron, c, c.firstOnly())
-	if p.target.Admin {
-		// An administrator is shown the private networks of every project.
-		listed = slices.DeleteFunc(listed, func(n network) bool { return p.isForeign(n.ProjectID) && !n.Shared && !n.RouterExternal })
+	// An administrator is shown the private networks of every project.
+	hidden := map[string]int{}
+	var kept []network
+	for _, n := range listed {
+		if p.target.Admin && p.isForeign(n.ProjectID) && !n.Shared && !n.RouterExternal {
+			hidden[n.Name]++
+		} else {
+			kept = append(kept, n)
+		}
 	}
-	return convertAll(listed, func(n network) cloud.Network {
+	return convertAll(kept, func(n network) cloud.Network {
 		n.External, n.Subnets, n.Tags = n.RouterExternal, sorted(n.Subnets), sorted(n.Tags)
+		n.Namesakes = hidden[n.Name]
 		return n.Network
 	}, func(n cloud.Network) string { return n.ID }), err
 }

@@ -141,8 +141,14 @@ func (c connector) expression(expr hclsyntax.Expression, iterators []string) {
 		return nil
 	}))
 	for _, traversal := range hclsyntax.Variables(expr) {
-		if !slices.Contains(iterators, traversal.RootName()) {
-			c.reference(traversal)
+		if slices.Contains(iterators, traversal.RootName()) {
+			continue
+		}
+		declared := c.reference(traversal)
+		// The engine looks at the content of a dynamic block only if that has elements.
+		if !declared && len(iterators) == 0 {
+			_, length := c.in.resource(traversal)
+			panic(undeclared(traversal[:min(length, len(traversal))]))
 		}
 	}
 }
@@ -151,7 +157,7 @@ func (c connector) edge(to *node, key string) {
 	c.from.edges = append(c.from.edges, edge{to, key, c.orders})
 }
 
-func (c connector) reference(traversal hcl.Traversal) {
+func (c connector) reference(traversal hcl.Traversal) (declared bool) {
 	name := nameAt(traversal, 1)
 	switch root := traversal.RootName(); {
 	case root == "path" || root == "terraform" || root == "tofu" || root == "self" || root == "ephemeral":
@@ -167,7 +173,7 @@ func (c connector) reference(traversal hcl.Traversal) {
 	default:
 		b, length := c.in.resource(traversal)
 		if b == nil {
-			panic(undeclared(traversal[:min(length, len(traversal))]))
+			return false
 		}
 		key := ""
 		if value, is := keyAt(traversal, length); is {
@@ -175,6 +181,7 @@ func (c connector) reference(traversal hcl.Traversal) {
 		}
 		c.edge(&b.node, key)
 	}
+	return true
 }
 
 func (c connector) outputs(call *call, traversal hcl.Traversal) {

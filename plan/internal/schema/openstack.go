@@ -21,6 +21,13 @@ var openStack = map[string]resource{
 		defaults: map[string]any{"power_state": "active"},
 		blocks:   words("network block_device scheduler_hints personality vendor_options"),
 		ordered:  words("network block_device"),
+		effect: func(path string, before, _ map[string]any) Effect {
+			// The provider stores "" for a flavor that was deleted, from which Nova cannot resize.
+			if (path == "flavor_id" || path == "flavor_name") && before[path] == "" {
+				return Replaces
+			}
+			return None
+		},
 		same: map[string]func(written, stored string) bool{
 			"user_data":         sameHash,
 			"power_state":       func(_, stored string) bool { return stored == "error" || stored == "build" },

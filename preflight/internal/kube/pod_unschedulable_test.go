@@ -27,7 +27,7 @@ func TestScheduling(t *testing.T) {
 			web(1, "runtimeClassName: vm, "+cpu("4")), short, ""},
 		"a missing priority class":   {one, web(1, "priorityClassName: high, "+cpu("1")), "fail not-found:1", ""},
 		"a huge exponent":            {one, web(1, cpu("1e999999999")), "incomplete pod-unschedulable?", ""},
-		"a tiny exponent":            {one, web(1, cpu("1e-999999999")), "incomplete pod-unschedulable?", ""},
+		"a tiny exponent":            {one, web(1, cpu(`"1e-999999999"`)), "incomplete pod-unschedulable?", ""},
 		"a quantity that is no such": {one, web(1, cpu("lots")), "incomplete pod-unschedulable?", ""},
 		"spread within the skew":     {nodes("a", "a", "b"), web(3, spread+cpu("3")), "pass", ""},
 		"spread beyond the skew":     {nodes("a", "a", "a", "b"), web(4, spread+cpu("3")), short, "Use 3 replicas"},

@@ -26,6 +26,7 @@ var rules = []Rule{
 	noValidBackend,
 	imageFlavorMismatch,
 	notFound,
+	invalidRequest,
 	attachmentLimit,
 	notModelled,
 	planIncomplete,

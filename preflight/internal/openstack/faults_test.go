@@ -42,7 +42,7 @@ func faultPlans(known *cloud.OpenStack) map[string][]*plan.Change {
 	mine, data := known.Servers.Data[0], known.Volumes.Data[0]
 	attach := func(flag bool) []*plan.Change {
 		const device = `, "block_device": [{"source_type": "image", "destination_type": "local"},
-			{"source_type": "volume", "destination_type": "volume", "uuid": %q, "multiattach": %v}]`
+			{"source_type": "volume", "destination_type": "volume", "boot_index": -1, "uuid": %q, "multiattach": %v}]`
 		return recordedServers(1, "node", fmt.Sprintf(device, data.ID, flag))
 	}
 	member := fmt.Sprintf(`, "scheduler_hints": [{"group": %q}]`, known.ServerGroups.Data[0].ID)

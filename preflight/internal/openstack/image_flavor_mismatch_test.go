@@ -8,6 +8,17 @@ import (
 	"github.com/tffit/tffit/preflight/internal/ruletest"
 )
 
+func TestTheSnapshotOfAVolumeBackedServerNeedsNoRootDisk(t *testing.T) {
+	diskless := func(o *cloud.OpenStack) { o.Flavors.Data[0].DiskGB = 0 }
+	snapshot := func(o *cloud.OpenStack) { o.Images[cloud.ImageByName("debian")].Data[0].DefinesDevices = true }
+	const unknown = "incomplete image-flavor-mismatch? invalid-request? no-valid-backend? no-valid-host? " +
+		"quota-exceeded? volume-not-available?"
+	run(t, []row{
+		{"a plain image", nodes(1), diskless, "fail image-flavor-mismatch:1", ""},
+		{"a snapshot", nodes(1), all(diskless, snapshot), unknown, "block devices of its own"},
+	})
+}
+
 func TestImageNeeds(t *testing.T) {
 	resize := changes(plan.Update, "compute_instance_v2.node",
 		`{"id": "s", "flavor_name": "old", "image_id": "img"}`, `{"id": "s", "flavor_name": "node", "image_id": "img"}`)

@@ -12,11 +12,13 @@ zones, server groups and key pairs that it names. The apply does, and stops at
 one that is missing or whose name matches several. What the plan itself creates
 counts as there. A list that could not be read never gives this finding.`}
 
+const noZoneFallback = "Cinder refuses a zone that it does not know, as allow_availability_zone_fallback is off by default"
+
 func checkReferences(pass *rule.Pass, asked *demand.Demand) {
 	for _, t := range asked.Targets {
 		for user, missing := range t.References.Missing(pass) {
 			if missing.Noun == demand.VolumeZoneNoun {
-				pass.Assume("Cinder refuses a zone that it does not know, as allow_availability_zone_fallback is off by default")
+				pass.Assume(noZoneFallback)
 			}
 			pass.Refuse(user, missing.Refusal("Project "+t.Target.Project))
 		}

@@ -32,6 +32,37 @@ func TestReferences(t *testing.T) {
 	})
 }
 
+func TestNamesThatTheCloudMayStillFind(t *testing.T) {
+	const networkUnknown = "incomplete address-exhausted? not-found?"
+	const foreign = `
+		resource "ovh_network" "n" { name = "backend" }`
+	fromImage := creates("blockstorage_volume_v3.v", 1, `{"size": 20, "image_id": "debian"}`)
+	noSuchID := func(o *cloud.OpenStack) { o.Images[cloud.ImageByID("debian")] = cloud.Known([]cloud.Image{}) }
+	noSuchName := func(o *cloud.OpenStack) { o.Images[cloud.ImageByName("debian")] = cloud.Known([]cloud.Image{}) }
+	run(t, []row{
+		{"a network in another case", hcl(server("node", "debian", `network { name = "PRIVATE" }`)), nil,
+			networkUnknown, "ignores case"},
+		{"a flavor in another case", hcl(server("NODE", "debian", "")), nil, "fail not-found:1", ""},
+		{"another provider's network", hcl(server("node", "debian", `network { name = ovh_network.n.name }`) + foreign), nil,
+			networkUnknown, "ovh_network.n may create it"},
+		{"one that is not waited for", hcl(server("node", "debian", `network { name = "backend" }`) + foreign), nil,
+			"fail not-found:1", ""},
+		{"a volume's image by name", fromImage, noSuchID, "pass", ""},
+		{"by neither name nor id", fromImage, all(noSuchID, noSuchName), "fail not-found:1", ""},
+	})
+}
+
+func TestAnAdministratorFindsOtherProjectsNetworksByName(t *testing.T) {
+	namesake := func(o *cloud.OpenStack) { o.Networks.Data[0].Namesakes = 1 }
+	admin := func(o *cloud.OpenStack) { o.Admin = true }
+	byName := hcl(server("node", "debian", `network { name = "private" }`))
+	run(t, []row{
+		{"by name", byName, all(admin, namesake), "fail not-found:1", "More than one network"},
+		{"by id", hcl(server("node", "debian", `network { uuid = "net" }`)), all(admin, namesake), "pass", ""},
+		{"as a member", byName, namesake, "pass", ""},
+	})
+}
+
 func TestIgnoringAMissingFlavorLeavesItsSizeUnknown(t *testing.T) {
 	options := preflight.Options{Ignore: []preflight.Ignore{{Rule: "not-found"}}}
 	result := ruletest.Check(t, openstacktest.Snapshot(openstacktest.Cloud()), options, hcl(server("nod", "debian", ""))(t))

@@ -41,7 +41,8 @@ func TestStorageQuotas(t *testing.T) {
 	run(t, []row{
 		{"a blank volume has the default type", creates("blockstorage_volume_v3.new", 1, `{"size": 1}`), onlyOtherType, "fail quota-exceeded:1", "volumes_plain"},
 		{"a copy has its source's type", copied, onlyOtherType, "pass", ""},
-		{"its source could not be read", copied, all(onlyOtherType, withoutVolumes), "incomplete no-valid-backend? quota-exceeded?", "the volumes"},
+		{"its source could not be read", copied, all(onlyOtherType, withoutVolumes),
+			"incomplete invalid-request? no-valid-backend? quota-exceeded?", "the volumes"},
 	})
 }
 

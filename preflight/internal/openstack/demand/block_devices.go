@@ -14,8 +14,10 @@ import (
 type device struct {
 	rule.Argument
 	source, destination string
-	boots               bool
+	bootIndex           int64
 }
+
+func (d device) boots() bool { return d.bootIndex == 0 }
 
 func (d device) isLocalImage() bool { return d.source == "image" && d.destination == "local" }
 
@@ -26,7 +28,7 @@ func devicesOf(server *apply.Instance) rule.Fact[[]device] {
 			source, _ := block.Get("source_type").Text().Get(r)
 			destination, _ := block.Get("destination_type").Text().Get(r)
 			index, _ := block.Get("boot_index").Int().Get(r)
-			devices = append(devices, device{Argument: block, source: source, destination: destination, boots: index == 0})
+			devices = append(devices, device{Argument: block, source: source, destination: destination, bootIndex: index})
 		}
 		return devices
 	})
@@ -38,6 +40,12 @@ func (b *builder) addDevices(s *Server, asked rule.Fact[nova.Destination]) {
 	all := require(b, s.Instance, devicesOf(s.Instance))
 	s.Destination = asked
 	s.Disks = rule.Map(all, func(devices []device) int { return max(len(devices), 1) })
+	s.BootIndexes = rule.Map(all, func(devices []device) (indexes []int64) {
+		for _, d := range devices {
+			indexes = append(indexes, d.bootIndex)
+		}
+		return indexes
+	})
 	// With other devices only, the provider does not send the image argument.
 	s.VolumeBacked = rule.Map(all, func(devices []device) bool {
 		return len(devices) > 0 && !slices.ContainsFunc(devices, device.isLocalImage)
@@ -56,7 +64,7 @@ func (b *builder) addDevices(s *Server, asked rule.Fact[nova.Destination]) {
 	bootsFromVolume := volumeBacked
 	for _, d := range devices {
 		var volume rule.Fact[*Volume]
-		boots := bootsFromVolume && d.boots
+		boots := bootsFromVolume && d.boots()
 		switch {
 		case d.source == "volume":
 			volume = b.attachDevice(s, d, boots, allowsMultiattach(devices, asked))
@@ -71,6 +79,21 @@ func (b *builder) addDevices(s *Server, asked rule.Fact[nova.Destination]) {
 			bootsFromVolume = false
 		}
 	}
+	b.doubtImageDevices(s)
+}
+
+// doubtImageDevices is for an image that has block devices of its own. Nova makes volumes
+// for those, and may boot from one in place of the disk that was asked for.
+func (b *builder) doubtImageDevices(s *Server) {
+	image, _ := s.Image.Get(rule.Aside)
+	if image == nil || !image.DefinesDevices {
+		return
+	}
+	doubt := imageDefinesDevices(image.Name)
+	s.Disks = rule.Unknown[int](doubt)
+	s.BootIndexes = rule.Unknown[[]int64](doubt)
+	s.VolumeBacked = rule.Unknown[bool](doubt)
+	s.VolumeBacked.Get(&b.NewVolumes, s.Instance)
 }
 
 func (b *builder) newDeviceVolume(s *Server, d device, asked rule.Fact[nova.Destination]) *Volume {
@@ -141,7 +164,7 @@ func wasVolumeBacked(server *apply.Instance) bool {
 // booted from a volume.
 func (b *builder) imageOfOldBootVolume(server *apply.Instance) rule.Fact[*cloud.Image] {
 	devices, known := devicesOf(server).Get(rule.Aside)
-	at := slices.IndexFunc(devices, func(d device) bool { return d.boots })
+	at := slices.IndexFunc(devices, device.boots)
 	if !known || at < 0 {
 		return rule.Map(devicesOf(server), func([]device) *cloud.Image { return nil })
 	}

@@ -16,6 +16,8 @@ type builder struct {
 	groupByID   map[string]*Group
 	volumeByID  map[string]*Volume
 	managedPort map[string]bool
+	// foreign has the new resources of other providers. It is filled on first use.
+	foreign map[string][]*apply.Instance
 }
 
 // shared is what the builders of all targets have in common, since a resource may

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight/internal/apply"
+	"github.com/tffit/tffit/preflight/internal/order"
 	"github.com/tffit/tffit/preflight/internal/rule"
 )
 
@@ -67,6 +68,8 @@ type catalog[T any] struct {
 	identify func(*T) (id, name string)
 	// missing is the cloud's error, as a format for the name.
 	missing string
+	// matchedInSQL means that the service leaves the comparison of names to its database.
+	matchedInSQL bool
 	// absent, if not nil, may give another reason than that the object does not exist.
 	absent func() rule.Reason
 }
@@ -103,6 +106,9 @@ func (c catalog[T]) notOne(b *builder, wanted name, all []T, matches int) rule.R
 	absent.Error = fmt.Sprintf(c.missing, absent.Name)
 	for i := range all {
 		_, choice := c.identify(&all[i])
+		if c.matchedInSQL && !wanted.byID && strings.EqualFold(choice, absent.Name) {
+			return differsInCase(absent, choice)
+		}
 		absent.Choices = append(absent.Choices, choice)
 	}
 	return b.missing(wanted.Instance, absent, c.madeBy)
@@ -120,11 +126,43 @@ func (b *builder) missing(user *apply.Instance, absent rule.Missing, madeBy stri
 	if b.Planned.mayName(madeBy) {
 		return mayBePlanned(absent)
 	}
+	maker := b.foreignMaker(user, absent.Name)
+	if maker != nil {
+		return mayBeMadeBy(absent, maker)
+	}
 	holder := b.heldInState(user, absent.Name)
 	if holder != nil {
 		return rule.Gone{Instance: holder}
 	}
 	return absent
+}
+
+// foreignMaker returns a new resource of another provider that has the name and that the
+// user waits for, or nil. Public clouds such as OVH make networks through their own API.
+func (b *builder) foreignMaker(user *apply.Instance, wanted string) *apply.Instance {
+	for _, other := range b.foreignByName()[wanted] {
+		if user.Take != order.None && b.check.Graph.Ancestors(user.Take)[other.Take] {
+			return other
+		}
+	}
+	return nil
+}
+
+func (b *builder) foreignByName() map[string][]*apply.Instance {
+	if b.foreign != nil {
+		return b.foreign
+	}
+	b.foreign = map[string][]*apply.Instance{}
+	for _, other := range b.check.Instances {
+		if !other.Action.Creates() || strings.HasPrefix(other.Address.Type, "openstack_") {
+			continue
+		}
+		itsName, given := rule.Arg(other, "name").Literal()
+		if given {
+			b.foreign[itsName] = append(b.foreign[itsName], other)
+		}
+	}
+	return b.foreign
 }
 
 // findOwn returns an object of the project by its id. The look-up gives nil if the

@@ -56,10 +56,11 @@ func (b *builder) findNetworks(wanted name) rule.Fact[[]Object] {
 		return rule.Known([]Object{ObjectOf(maker)})
 	}
 	networks := catalog[cloud.Network]{
-		noun:     "network",
-		madeBy:   NetworkType,
-		identify: func(n *cloud.Network) (id, name string) { return n.ID, n.Name },
-		missing:  "Could not find any matching network for name %s",
+		noun:         "network",
+		madeBy:       NetworkType,
+		identify:     func(n *cloud.Network) (id, name string) { return n.ID, n.Name },
+		missing:      "Could not find any matching network for name %s",
+		matchedInSQL: true,
 		absent: func() rule.Reason {
 			if b.isAdmin() {
 				return mayBeForeign("network", wanted.text(), b.Project.Target.Project)
@@ -67,8 +68,17 @@ func (b *builder) findNetworks(wanted name) rule.Fact[[]Object] {
 			return nil
 		},
 	}
-	return rule.Map(networks.find(b, wanted, b.Networks()), func(found *cloud.Network) []Object {
-		return []Object{{ID: found.ID}}
+	return rule.Then(networks.find(b, wanted, b.Networks()), func(found *cloud.Network) rule.Fact[[]Object] {
+		if wanted.byID || found.Namesakes == 0 || !b.isAdmin() {
+			return rule.Known([]Object{{ID: found.ID}})
+		}
+		// The provider searches all that its login is shown, whatever the project.
+		return require(b, wanted.Instance, rule.Unknown[[]Object](rule.Missing{
+			Noun:    "network",
+			Name:    found.Name,
+			Matches: 1 + found.Namesakes,
+			Error:   "More than one network found for name " + found.Name,
+		}))
 	})
 }
 

@@ -37,6 +37,17 @@ func mayBePlanned(absent rule.Missing) rule.Reason {
 		"%s, but the plan creates one whose name is not known yet", absent)
 }
 
+func mayBeMadeBy(absent rule.Missing, maker *apply.Instance) rule.Reason {
+	return limitation("apply that resource first with -target, then check again",
+		"%s, but %s may create it", absent, maker.Address.Resource())
+}
+
+// MariaDB ignores case by default, and other databases do not.
+func differsInCase(absent rule.Missing, actual string) rule.Reason {
+	return limitation(fmt.Sprintf("write it as %q", actual),
+		"%s %q matches only if the cloud's database ignores case", absent.Noun, absent.Name)
+}
+
 func mayBeForeign(noun, id, projectName string) rule.Reason {
 	return limitation("check that it exists",
 		"%s %s is not in project %s, but an administrator may use another's", noun, id, projectName)
@@ -45,6 +56,11 @@ func mayBeForeign(noun, id, projectName string) rule.Reason {
 func flavorNotOpen(name string) rule.Reason {
 	return limitation("grant the access first, then check again",
 		"flavor %q is not open to the project yet, so its size is not known", name)
+}
+
+func imageDefinesDevices(name string) rule.Reason {
+	return limitation(`name its volume snapshots in block_device blocks with source_type = "snapshot"`,
+		"image %q has block devices of its own, which tffit does not count", name)
 }
 
 func notListed(instance *apply.Instance) rule.Reason {

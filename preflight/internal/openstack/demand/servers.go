@@ -36,6 +36,8 @@ type Server struct {
 	CopiesImage bool
 	// Disks counts its root disk and its other block devices.
 	Disks rule.Fact[int]
+	// BootIndexes has that of each block device of a server that is created.
+	BootIndexes rule.Fact[[]int64]
 
 	// Old is the server that exists. It is nil for a new one.
 	Old rule.Fact[*cloud.Server]

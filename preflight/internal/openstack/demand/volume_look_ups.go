@@ -2,6 +2,7 @@ package demand
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
 	"github.com/tffit/tffit/cloud"
@@ -30,7 +31,7 @@ func (b *builder) sourceOf(maker *apply.Instance) Source {
 	original := rule.Arg(maker, "source_vol_id")
 	switch {
 	case !image.Unset():
-		source.Image = b.findImage(byID(image))
+		source.Image = b.findImage(b.imageReference(image))
 	case !snapshot.Unset():
 		source = b.snapshotSource(snapshot)
 	case !original.Unset():
@@ -38,6 +39,19 @@ func (b *builder) sourceOf(maker *apply.Instance) Source {
 	}
 	return source
 }
+
+// imageReference follows Cinder, which takes a volume's image_id for a name if no image
+// has that id.
+func (b *builder) imageReference(image rule.Argument) name {
+	text, given := image.Literal()
+	if !given || image.Source(ImageType) != nil || uuidLike.MatchString(text) {
+		return byID(image)
+	}
+	withID, read := b.imagesCalled(byID(image)).Get(rule.Aside)
+	return name{Argument: image, byID: !read || len(withID) > 0}
+}
+
+var uuidLike = regexp.MustCompile(`^[[:xdigit:]-]{32,36}$`)
 
 func (b *builder) snapshotSource(id rule.Argument) Source {
 	// The volumes are asked for now, so that both lists come in one round.
@@ -119,10 +133,11 @@ func (b *builder) findVolumeType(wanted rule.Argument) rule.Fact[*cloud.VolumeTy
 	listedTypes, _ := b.VolumeTypes().Get(rule.Aside)
 	isID := slices.ContainsFunc(listedTypes, func(t cloud.VolumeType) bool { return t.ID == text })
 	types := catalog[cloud.VolumeType]{
-		noun:     "volume type",
-		madeBy:   volumeTypeType,
-		identify: func(t *cloud.VolumeType) (id, name string) { return t.ID, t.Name },
-		missing:  "Volume type with name %s could not be found.",
+		noun:         "volume type",
+		madeBy:       volumeTypeType,
+		identify:     func(t *cloud.VolumeType) (id, name string) { return t.ID, t.Name },
+		missing:      "Volume type with name %s could not be found.",
+		matchedInSQL: true,
 	}
 	return types.find(b, name{Argument: wanted, byID: isID}, b.VolumeTypes())
 }

@@ -1,0 +1,105 @@
+package openstack
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/preflight/internal/openstack/demand"
+	"github.com/tffit/tffit/preflight/internal/rule"
+)
+
+var invalidRequest = Rule{
+	Kind: rule.Kind{Name: "invalid-request", Summary: "the cloud refuses a request as it is written"},
+	Run:  eachTarget(checkRequests),
+	Doc: `
+Nova wants a server's block devices to have the boot indexes 0, 1, 2 and so on,
+each once, with -1 for those that it does not boot from. The provider sends 0
+for a boot_index that is left out. Cinder wants a volume's zone to be one of its
+type's, if the type lists any.`,
+}
+
+func checkRequests(pass *rule.Pass, t *demand.Target) {
+	for _, server := range t.Servers {
+		if server.Action.Creates() {
+			checkBootOrder(pass, server)
+		}
+	}
+	for _, volume := range t.NewVolumes.Get(pass) {
+		checkZoneOfType(pass, volume)
+	}
+}
+
+// checkBootOrder follows _validate_bdm in Nova's compute API.
+func checkBootOrder(pass *rule.Pass, server *demand.Server) {
+	indexes, known := server.BootIndexes.Get(pass, server.Instance)
+	if !known || len(indexes) == 0 {
+		return
+	}
+	order := slices.DeleteFunc(slices.Clone(indexes), func(index int64) bool { return index < 0 })
+	slices.Sort(order)
+	refusal := rule.Refusal{
+		Evidence: fmt.Sprintf("Its block devices have the boot indexes %v, and one that is left out counts as 0.", indexes),
+		Error: "Block Device Mapping is Invalid: Boot sequence for the instance " +
+			"and image/block device mapping combination is not valid.",
+		Inherent: true,
+	}
+	switch {
+	case len(order) == 0 || order[0] != 0:
+		refusal.Summary = "a server has block devices, but none to boot from"
+		refusal.Fix = `Give the root disk boot_index = 0. To boot from the image, add a block_device ` +
+			`with its uuid, source_type = "image" and destination_type = "local".`
+	case !countsUp(order):
+		refusal.Summary = "a server's boot indexes repeat or skip a number"
+		refusal.Fix = "Set boot_index = 0 on the root disk, and boot_index = -1 on the others."
+	default:
+		return
+	}
+	pass.Refuse(server.Instance, refusal)
+}
+
+func countsUp(numbers []int64) bool {
+	for i, number := range numbers {
+		if number != int64(i) {
+			return false
+		}
+	}
+	return true
+}
+
+// checkZoneOfType follows _extract_availability_zones in Cinder's flow that creates a volume.
+func checkZoneOfType(pass *rule.Pass, volume *demand.Volume) {
+	// Either fact alone can settle it, and the other is then no gap.
+	zone, zoneKnown := volume.Zone.Get(rule.Aside)
+	volumeType, typeKnown := volume.Type.Get(rule.Aside)
+	allowed := zonesOfType(volumeType)
+	if zoneKnown && zone == "" || typeKnown && len(allowed) == 0 || slices.Contains(allowed, zone) {
+		return
+	}
+	volume.Zone.Get(pass, volume.Maker)
+	volume.Type.Get(pass, volume.Maker)
+	if !zoneKnown || !typeKnown {
+		return
+	}
+	pass.Assume(noZoneFallback)
+	pass.Refuse(volume.Maker, rule.Refusal{
+		Summary:  fmt.Sprintf("volume type %q is not offered in zone %s", volumeType.Name, zone),
+		Evidence: fmt.Sprintf("The type is limited to %s.", strings.Join(allowed, ", ")),
+		Error:    fmt.Sprintf("Availability zone '%s' is invalid.", zone),
+		Fix:      "Choose one of those zones, or another volume_type.",
+	})
+}
+
+// zonesOfType is empty for a type that any zone may have.
+func zonesOfType(volumeType *cloud.VolumeType) (zones []string) {
+	if volumeType == nil {
+		return nil
+	}
+	for zone := range strings.SplitSeq(volumeType.ExtraSpecs["RESKEY:availability_zones"], ",") {
+		if zone != "" {
+			zones = append(zones, strings.TrimSpace(zone))
+		}
+	}
+	return zones
+}
