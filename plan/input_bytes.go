@@ -17,7 +17,7 @@ import (
 const inputLimit = 256 * textfile.MiB
 
 var errInputTooLarge = fmt.Errorf("the input is larger than %d MiB; plan a part of it with -target",
-	inputLimit/textfile.MiB)
+	int64(inputLimit/textfile.MiB))
 
 // read returns the content unpacked and, if it is text, as UTF-8.
 func (in input) read() ([]byte, error) {
