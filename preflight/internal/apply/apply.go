@@ -59,19 +59,19 @@ func (a *Apply) addSteps(p *plan.Plan) []*Instance {
 	first := len(a.Instances)
 	all := &siblings{
 		byAddress: make(map[plan.Address]*Instance, len(p.Changes)),
-		byBlock:   map[string]*[]*Instance{},
+		byBlock:   map[string]*peers{},
 	}
 	instances := make([]Instance, len(p.Changes))
 	// The takes of one resource are a family of steps, and its frees the next one.
 	var family int
-	var peers *[]*Instance
+	var block *peers
 	for i, change := range p.Changes {
 		if i == 0 || p.Changes[i-1].Address.Resource() != change.Address.Resource() {
 			family = 2 * (first + i)
-			peers = all.peersOf(change.Address)
+			block = all.peersOf(change.Address)
 		}
 		instance := &instances[i]
-		*instance = Instance{Change: change, Plan: p, Take: order.None, Free: order.None, siblings: all, peers: peers}
+		*instance = Instance{Change: change, Plan: p, Take: order.None, Free: order.None, siblings: all, peers: block}
 		if change.Action.Creates() || change.Action == plan.Update || change.Action == plan.Read {
 			instance.Take = a.Graph.Add(family)
 		}
@@ -82,7 +82,7 @@ func (a *Apply) addSteps(p *plan.Plan) []*Instance {
 			all.byAddress[change.Address] = instance
 		}
 		if instance.Stays() {
-			*peers = append(*peers, instance)
+			block.add(instance)
 		}
 		a.Instances = append(a.Instances, instance)
 	}

@@ -19,7 +19,7 @@ type Instance struct {
 
 	siblings *siblings
 	// peers are the instances of its block that stay in the configuration.
-	peers *[]*Instance
+	peers *peers
 }
 
 // Is reports whether the instance is a managed resource of one of these types.

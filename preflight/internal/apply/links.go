@@ -9,13 +9,25 @@ import (
 // siblings indexes the instances of one plan.
 type siblings struct {
 	byAddress map[plan.Address]*Instance
-	byBlock   map[string]*[]*Instance
+	byBlock   map[string]*peers
 }
 
-func (s *siblings) peersOf(address plan.Address) *[]*Instance {
+// peers are the instances of one block that stay.
+type peers struct {
+	instances []*Instance
+	// someExist means that the plan does not create them all.
+	someExist bool
+}
+
+func (p *peers) add(instance *Instance) {
+	p.instances = append(p.instances, instance)
+	p.someExist = p.someExist || !instance.Action.Creates()
+}
+
+func (s *siblings) peersOf(address plan.Address) *peers {
 	block := address.Block()
 	if s.byBlock[block] == nil {
-		s.byBlock[block] = new([]*Instance)
+		s.byBlock[block] = &peers{}
 	}
 	return s.byBlock[block]
 }
@@ -43,7 +55,7 @@ func (i *Instance) Source(value plan.Value, types ...string) *Instance {
 // block that it leads to. The result must not be changed.
 func (i *Instance) Candidates(value plan.Value, types ...string) []*Instance {
 	var candidates []*Instance
-	var guessed []*[]*Instance
+	var guessed []*peers
 	for _, link := range value.Links() {
 		candidate := i.siblings.byAddress[link.Address]
 		if candidate == nil || !candidate.Is(types...) || slices.Contains(guessed, candidate.peers) {
@@ -56,10 +68,25 @@ func (i *Instance) Candidates(value plan.Value, types ...string) []*Instance {
 		guessed = append(guessed, candidate.peers)
 		if candidates == nil {
 			// A thousand attachments share the one list of a thousand volumes.
-			candidates = slices.Clip(*candidate.peers)
+			candidates = slices.Clip(candidate.peers.instances)
 		} else {
-			candidates = append(candidates, *candidate.peers...)
+			candidates = append(candidates, candidate.peers.instances...)
 		}
 	}
 	return candidates
+}
+
+// CandidatesAreNew reports whether the plan creates all of the Candidates. It does not go
+// through them, which for a thousand attachments and volumes would take a million steps.
+func (i *Instance) CandidatesAreNew(value plan.Value, types ...string) bool {
+	for _, link := range value.Links() {
+		candidate := i.siblings.byAddress[link.Address]
+		if candidate == nil || !candidate.Is(types...) {
+			continue
+		}
+		if link.Guessed && candidate.peers.someExist || !link.Guessed && !candidate.Action.Creates() {
+			return false
+		}
+	}
+	return true
 }

@@ -212,11 +212,10 @@ func (a Argument) Sources(types ...string) []*apply.Instance {
 
 // NewSources is Sources, if the plan creates them all. Whichever it is will then exist.
 func (a Argument) NewSources(types ...string) []*apply.Instance {
-	sources := a.Sources(types...)
-	if slices.ContainsFunc(sources, func(source *apply.Instance) bool { return !source.Action.Creates() }) {
+	if !a.Instance.CandidatesAreNew(a.value, types...) {
 		return nil
 	}
-	return sources
+	return a.Sources(types...)
 }
 
 // Links returns all that a Pending argument may come from, data sources included.
