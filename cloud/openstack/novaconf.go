@@ -1,9 +1,7 @@
 package openstack
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"math"
 	"regexp"
@@ -87,10 +85,7 @@ const novaConfLimit = 4 * textfile.MiB
 func ReadNovaConf(path string) (map[string]string, error) {
 	content, err := textfile.ReadFile(path, novaConfLimit)
 	if err != nil {
-		var cause *fs.PathError
-		if errors.As(err, &cause) {
-			err = cause.Err
-		}
+		err = textfile.WithoutPath(err)
 		return nil, fmt.Errorf("cannot read %s: %w; give the path of the scheduler's nova.conf", path, err)
 	}
 	// These options are oslo.config's syntax.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tffit/tffit/cloud"
 	"github.com/tffit/tffit/cloud/openstack"
+	"github.com/tffit/tffit/internal/textfile"
 	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight"
 )
@@ -32,7 +33,7 @@ func loadCapacity(ctx context.Context, location string) (*cloud.Snapshot, error)
 	if !strings.Contains(location, "://") {
 		file, err := os.Open(location)
 		if err != nil {
-			return nil, fmt.Errorf("%w; ask the cloud's operator for the file", withoutPath(err))
+			return nil, fmt.Errorf("%w; ask the cloud's operator for the file", textfile.WithoutPath(err))
 		}
 		defer func() { _ = file.Close() }()
 		return cloud.Decode(file)

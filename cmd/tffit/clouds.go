@@ -14,6 +14,7 @@ import (
 	"github.com/tffit/tffit/cloud/gce"
 	"github.com/tffit/tffit/cloud/kube"
 	"github.com/tffit/tffit/cloud/openstack"
+	"github.com/tffit/tffit/internal/textfile"
 	"github.com/tffit/tffit/plan"
 	"github.com/tffit/tffit/preflight"
 )
@@ -90,12 +91,12 @@ func (f *cloudFlags) readSnapshotFile(path string) (*cloud.Snapshot, error) {
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("--snapshot %s: %w; make one with `tffit snapshot PLAN -o FILE`", path, withoutPath(err))
+		return nil, fmt.Errorf("--snapshot %s: %w; make one with `tffit snapshot PLAN -o FILE`", path, textfile.WithoutPath(err))
 	}
 	defer func() { _ = file.Close() }()
 	snapshot, err := cloud.Decode(file)
 	if err != nil {
-		return nil, fmt.Errorf("--snapshot %s: %w", path, withoutPath(err))
+		return nil, fmt.Errorf("--snapshot %s: %w", path, textfile.WithoutPath(err))
 	}
 	if novaConf != nil {
 		for _, target := range snapshot.OpenStack {

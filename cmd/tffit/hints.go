@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/agext/levenshtein"
@@ -59,17 +57,4 @@ func explainFlagError(command *cobra.Command, err error) error {
 	var names []string
 	command.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
 	return fmt.Errorf("unknown flag %s; %s", typed, didYouMean(typed, names, seeHelp(command)))
-}
-
-// withoutPath returns the cause alone, for a message that names the file itself.
-func withoutPath(err error) error {
-	var onPath *fs.PathError
-	var onRename *os.LinkError
-	switch {
-	case errors.As(err, &onPath):
-		return onPath.Err
-	case errors.As(err, &onRename):
-		return onRename.Err
-	}
-	return err
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
 	"github.com/spf13/pflag"
+
+	"github.com/tffit/tffit/internal/textfile"
 )
 
 func newManCommand() *cobra.Command {
@@ -21,7 +23,7 @@ func newManCommand() *cobra.Command {
 				return fmt.Errorf("name the folder for the pages; %s", seeHelp(command))
 			}
 			if err := writeManPages(command.Root(), args[0]); err != nil {
-				return fmt.Errorf("%s: %w; name a folder that you may write to", args[0], withoutPath(err))
+				return fmt.Errorf("%s: %w; name a folder that you may write to", args[0], textfile.WithoutPath(err))
 			}
 			return nil
 		},

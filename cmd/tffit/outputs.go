@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tffit/tffit/cmd/tffit/internal/render"
+	"github.com/tffit/tffit/internal/textfile"
 	"github.com/tffit/tffit/preflight"
 	"github.com/tffit/tffit/preflight/report"
 )
@@ -61,7 +62,7 @@ func (f *outputFlags) checkPaths(inputs []string) error {
 			continue
 		}
 		if _, err := os.Stat(filepath.Dir(out.path)); err != nil {
-			return fmt.Errorf("--output: cannot write %s: %w; make its folder first", out.path, withoutPath(err))
+			return fmt.Errorf("--output: cannot write %s: %w; make its folder first", out.path, textfile.WithoutPath(err))
 		}
 		if slices.ContainsFunc(taken, func(path string) bool { return sameFile(path, out.path) }) {
 			return fmt.Errorf("--output: %s is already an input or an output; name another file", out.path)
@@ -91,7 +92,7 @@ func (f *outputFlags) write(result *report.Report, look render.Options, screen *
 		if out.path == "-" {
 			faults = append(faults, screen.result(func(w io.Writer) error { return out.format.Report(w, result, look) }))
 		} else if err := replaceFile(out.path, func(w io.Writer) error { return out.format.Report(w, result, plain) }); err != nil {
-			faults = append(faults, fmt.Errorf("--output: cannot write %s: %w", out.path, withoutPath(err)))
+			faults = append(faults, fmt.Errorf("--output: cannot write %s: %w", out.path, textfile.WithoutPath(err)))
 		}
 	}
 	if path := os.Getenv("GITHUB_STEP_SUMMARY"); annotated && path != "" {

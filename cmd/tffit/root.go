@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/internal/textfile"
 )
 
 func newRootCommand(ui *terminal) *cobra.Command {
@@ -73,7 +74,7 @@ func enterFolder(folder string) error {
 		return nil
 	}
 	if err := os.Chdir(folder); err != nil {
-		return fmt.Errorf("-chdir=%s: %w; name the folder of the configuration", folder, withoutPath(err))
+		return fmt.Errorf("-chdir=%s: %w; name the folder of the configuration", folder, textfile.WithoutPath(err))
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ func choicesInFile() ([]choice, error) {
 			return parseSettings(path, data)
 		}
 		if !errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("%s: %w", path, withoutPath(err))
+			return nil, fmt.Errorf("%s: %w", path, textfile.WithoutPath(err))
 		}
 		path = filepath.Join("..", path)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tffit/tffit/cloud"
+	"github.com/tffit/tffit/internal/textfile"
 )
 
 type snapshotCommand struct {
@@ -78,7 +79,7 @@ func (c *snapshotCommand) run(command *cobra.Command, paths []string) error {
 		if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG) {
 			cure = "make room, or give -o a file on another disk"
 		}
-		return fmt.Errorf("cannot write %s: %w; %s", c.output, withoutPath(err), cure)
+		return fmt.Errorf("cannot write %s: %w; %s", c.output, textfile.WithoutPath(err), cure)
 	}
 	return nil
 }

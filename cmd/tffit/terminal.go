@@ -17,6 +17,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/tffit/tffit/cmd/tffit/internal/render"
+	"github.com/tffit/tffit/internal/textfile"
 )
 
 const eraseLine = "\r\x1b[K"
@@ -62,7 +63,7 @@ func (t *terminal) result(write func(io.Writer) error) error {
 	t.endProgress()
 	// A reader such as `head` may leave once it has seen enough.
 	if _, err := whole.WriteTo(t.stdout); err != nil && !errors.Is(err, syscall.EPIPE) {
-		return fmt.Errorf("cannot write the result: %w; check where standard output goes", withoutPath(err))
+		return fmt.Errorf("cannot write the result: %w; check where standard output goes", textfile.WithoutPath(err))
 	}
 	return nil
 }

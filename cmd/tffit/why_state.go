@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tffit/tffit/internal/textfile"
 	"github.com/tffit/tffit/internal/tfstate"
 	"github.com/tffit/tffit/plan"
 )
@@ -26,7 +27,7 @@ func readAddresses(path string) (map[string]string, error) {
 	}
 	objects, err := readState(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the state %s: %w; %s", path, withoutPath(err), howToGiveState)
+		return nil, fmt.Errorf("cannot read the state %s: %w; %s", path, textfile.WithoutPath(err), howToGiveState)
 	}
 	addresses := map[string]string{}
 	for _, object := range objects {

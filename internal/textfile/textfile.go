@@ -44,6 +44,19 @@ func Read(reader io.Reader, limit Limit) ([]byte, error) {
 	return readInPieces(text, expected, limit)
 }
 
+// WithoutPath returns the cause of a file's error, for a message that names the file itself.
+func WithoutPath(err error) error {
+	var onPath *fs.PathError
+	var onRename *os.LinkError
+	switch {
+	case errors.As(err, &onPath):
+		return onPath.Err
+	case errors.As(err, &onRename):
+		return onRename.Err
+	}
+	return err
+}
+
 // sizeOf is 0 where the size is not known beforehand.
 func sizeOf(reader io.Reader) int64 {
 	file, isFile := reader.(fs.File)

@@ -14,6 +14,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
+	"github.com/tffit/tffit/internal/textfile"
 	"github.com/tffit/tffit/internal/tfstate"
 	"github.com/tffit/tffit/plan/internal/funcs"
 )
@@ -161,9 +162,9 @@ func (l *loader) blocksIn(m *module) hclsyntax.Blocks {
 	entries, err := fs.ReadDir(files, folder)
 	switch {
 	case err != nil && m.call != nil:
-		refuse(m.call.at, "the folder of %s, %s, cannot be read: %v", m.path, where.Filename, withoutPath(err))
+		refuse(m.call.at, "the folder of %s, %s, cannot be read: %v", m.path, where.Filename, textfile.WithoutPath(err))
 	case err != nil:
-		refuse(where, "%v", withoutPath(err))
+		refuse(where, "%v", textfile.WithoutPath(err))
 	}
 	names := l.configFiles(entries)
 	if len(names) == 0 && m.call == nil {

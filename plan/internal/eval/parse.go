@@ -24,17 +24,9 @@ func readSource(shown string, open func() (fs.File, error)) []byte {
 		err = errors.Join(err, file.Close())
 	}
 	if err != nil {
-		refuse(hcl.Range{Filename: shown}, "%v", withoutPath(err))
+		refuse(hcl.Range{Filename: shown}, "%v", textfile.WithoutPath(err))
 	}
 	return data
-}
-
-func withoutPath(err error) error {
-	var failed *fs.PathError
-	if errors.As(err, &failed) {
-		return failed.Err
-	}
-	return err
 }
 
 func parseNative(data []byte, name string) (*hclsyntax.Body, hclsyntax.Tokens) {
